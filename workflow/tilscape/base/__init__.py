@@ -1,0 +1,1 @@
+"""What every layer may use: errors, array types, seeds, compilation and files."""

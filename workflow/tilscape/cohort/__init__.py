@@ -1,0 +1,1 @@
+"""Subtypes, outcome models and the frozen model."""

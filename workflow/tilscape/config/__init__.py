@@ -1,0 +1,1 @@
+"""Frozen settings and the slide sheet. Imports nothing heavy: every job parses these."""

@@ -1,0 +1,7 @@
+"""Settings under `associations`."""
+
+from tilscape.config.section import Section
+
+
+class AssociationSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""Settings under `baselines`."""
+
+from tilscape.config.section import Section
+
+
+class BaselineSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""Settings under `clusters`."""
+
+from tilscape.config.section import Section
+
+
+class ClusterSettings(Section):
+    pass

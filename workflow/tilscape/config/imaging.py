@@ -1,0 +1,7 @@
+"""Settings under `imaging`."""
+
+from tilscape.config.section import Section
+
+
+class ImagingSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""Settings under `inform`."""
+
+from tilscape.config.section import Section
+
+
+class InformSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""Settings under `prediction`."""
+
+from tilscape.config.section import Section
+
+
+class PredictionSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""Settings under `regions`."""
+
+from tilscape.config.section import Section
+
+
+class RegionSettings(Section):
+    pass

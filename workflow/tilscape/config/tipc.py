@@ -1,0 +1,7 @@
+"""Settings under `tipc`."""
+
+from tilscape.config.section import Section
+
+
+class TipcSettings(Section):
+    pass

@@ -1,0 +1,1 @@
+"""Pair counts, edge corrections and hulls, on plain arrays."""

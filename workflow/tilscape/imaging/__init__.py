@@ -1,0 +1,1 @@
+"""Cells and tissue classes from images."""

@@ -1,0 +1,1 @@
+"""The steps that the workflow's rules call."""

@@ -1,0 +1,45 @@
+"""The parts of a report. All their text is plain text, escaped when the page is written."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    name: str  # unique within its section; becomes the file's name, made safe
+    figure: Figure
+    caption: str  # says how to read the figure, with the settings that it used
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    rows: pd.DataFrame  # with column titles for people; numbers stay numbers, so that they sort
+    caption: str
+    source: str = ""  # the result table that has every row
+
+
+Block = Heading | Paragraph | Plot | Table
+
+
+@dataclass(frozen=True)
+class Section:
+    id: str
+    title: str
+    blocks: Sequence[Block]
+    findings: Sequence[str] = ()  # a sentence or two for the report's first screen
+    cautions: Sequence[str] = ()  # what to distrust, also for the first screen
+    methods: str = ""  # this section's sentences of the manuscript's methods paragraph
+    references: Sequence[str] = ()  # what those sentences cite

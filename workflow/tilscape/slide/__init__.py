@@ -1,0 +1,1 @@
+"""The one in-memory form of a region of interest."""

@@ -1,0 +1,1 @@
+"""Models, tests and clustering, on plain arrays."""
