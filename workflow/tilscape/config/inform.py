@@ -1,7 +1,52 @@
 """Settings under `inform`."""
 
+from collections.abc import Collection, Sequence
+
+from pydantic import Field, field_validator
+
+from tilscape.base.errors import InputError, suggestion
+from tilscape.config.label_map import LabelMapSettings
 from tilscape.config.section import Section
 
 
 class InformSettings(Section):
-    pass
+    components: tuple[str, ...] | None = Field(
+        None,
+        min_length=1,
+        description="What to measure the tumor against: names from `label_map.classes` or "
+        "`cell_types`. Default: the label map's classes other than tumor or, with no label map, "
+        "stroma and each immune type.",
+    )
+    radius_um: float = Field(
+        600, ge=10, le=5000, description="Radius within which a component's share (N) is taken."
+    )
+    min_tumor_share: float = Field(
+        0.05, ge=0, le=1, description="Leave out ROIs in which less of the tissue is tumor."
+    )
+    cell_pixel_um: float = Field(
+        3.3, ge=0.5, le=100, description="Pixel size of the map that is made from cells."
+    )
+
+    @field_validator("components")
+    @classmethod
+    def _components_are_distinct(cls, names: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        if names and "tumor" in names:
+            raise ValueError("`tumor` is what distances are measured from, and is no component.")
+        if names and len(set(names)) < len(names):
+            raise ValueError("a component is listed twice.")
+        return names
+
+    def components_of(
+        self, label_map: LabelMapSettings, cell_types: Collection[str], immune: Sequence[str]
+    ) -> tuple[str, ...]:
+        """The components that are analysed, each in turn."""
+        known = [*label_map.classes, *cell_types]
+        for name in self.components or ():
+            if name not in known:
+                raise InputError(
+                    f"inform.components: {name!r} is under neither label_map.classes nor "
+                    f"cell_types.{suggestion(name, known)}"
+                )
+        of_map = tuple(name for name in label_map.classes if name != "tumor")
+        of_cells = ("stroma", *immune) if "stroma" in cell_types else tuple(immune)
+        return self.components or of_map or of_cells
