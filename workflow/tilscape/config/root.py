@@ -14,7 +14,7 @@ from tilscape.config.clusters import ClusterSettings
 from tilscape.config.imaging import ImagingSettings
 from tilscape.config.inform import InformSettings
 from tilscape.config.label_map import LabelMapSettings
-from tilscape.config.outcomes import Covariate, EvidenceSettings, Outcome
+from tilscape.config.outcomes import Covariate, EvidenceSettings, Outcome, outcome_conflicts
 from tilscape.config.prediction import PredictionSettings
 from tilscape.config.regions import RegionSettings
 from tilscape.config.section import Section, UserPath
@@ -85,4 +85,11 @@ class Config(Section):
                 raise ValueError(f"immune: {name!r} is not under cell_types.{hint}")
         if len(set(self.immune)) < len(self.immune):
             raise ValueError("immune: a cell type is listed twice.")
+        return self
+
+    @model_validator(mode="after")
+    def _outcomes_can_be_tested(self) -> Self:
+        sections = self.outcomes, self.covariates, self.evidence, self.clinical
+        if conflicts := list(outcome_conflicts(*sections)):
+            raise ValueError("\n".join(conflicts))
         return self

@@ -1,0 +1,64 @@
+"""Clinical columns as codes, numbers and levels."""
+
+from collections.abc import Collection, Iterable
+
+import pandas as pd
+
+from tilscape.base.errors import InputError, listing, suggestion
+from tilscape.config.outcomes import Covariate, Levels
+from tilscape.io.clinical import ClinicalTable
+
+MAX_LEVELS = 30
+
+
+def as_codes(values: pd.Series | Iterable[str]) -> pd.Series:
+    """Text in which `1.0` is written `1`, since a spreadsheet may save either."""
+    text = values if isinstance(values, pd.Series) else pd.Series(list(values), dtype=str)
+    return text.astype(str).str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
+
+
+def counted(values: pd.Series) -> str:
+    """Each value with its count, for a message."""
+    return listing(f"{value!r} ({n})" for value, n in values.value_counts().items())
+
+
+def refuse_unlisted(codes: pd.Series, listed: Collection[str], column: str) -> None:
+    """Stop at a value that belongs to no level, rather than take it for a missing one."""
+    unlisted = codes[codes.notna() & ~codes.isin(as_codes(listed))]
+    if len(unlisted):
+        raise InputError(
+            f"column {column!r} has values that are in no level: {counted(unlisted)}. Add them to "
+            "`levels`, or to clinical.missing."
+        )
+
+
+def parse_covariate(column: str, kind: Covariate, clinical: ClinicalTable) -> pd.Series:
+    """Numbers, or pandas categories with the reference first."""
+    if kind == "continuous":
+        return clinical.numbers(column).astype(float)
+    settings = kind if isinstance(kind, Levels) else Levels()
+    codes = as_codes(clinical.text(column))
+    if settings.levels:
+        level_of = {c: name for name, group in settings.levels.items() for c in as_codes(group)}
+        refuse_unlisted(codes, level_of, column)
+        codes, levels = codes.map(level_of), list(settings.levels)
+    else:
+        levels = _levels_found(codes, column)
+    if settings.reference is not None:
+        if settings.reference not in levels:
+            raise InputError(
+                f"the reference {settings.reference!r} is not in column {column!r}, which has "
+                f"{counted(codes)}.{suggestion(settings.reference, levels)}"
+            )
+        levels.sort(key=lambda level: level != settings.reference)
+    return codes.astype(pd.CategoricalDtype(levels))
+
+
+def _levels_found(codes: pd.Series, column: str) -> list[str]:
+    levels = sorted(codes.dropna().unique())
+    if len(levels) > MAX_LEVELS:
+        raise InputError(
+            f"column {column!r} has {len(levels)} different values, and a categorical one may have "
+            f"{MAX_LEVELS}. Call it `continuous`, or group its values under `levels`."
+        )
+    return levels

@@ -1,0 +1,96 @@
+"""The ledger: a row for every test that was run, with its q and whether it is a finding."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Literal
+
+import pandas as pd
+
+from tilscape.base.errors import InputError, suggestion
+from tilscape.config.outcomes import EvidenceSettings, PrimaryTest
+from tilscape.stats.multiplicity import benjamini_hochberg, bonferroni
+from tilscape.stats.regression import OK
+
+MIN_EVENTS_PER_TERM = 5
+SUBJECT = ["outcome", "cell_type", "method", "feature", "variant"]
+KEY = [*SUBJECT, "test", "coding", "model", "term"]
+CORRECTIONS = {"benjamini_hochberg": benjamini_hochberg, "bonferroni": bonferroni}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Test:
+    """One test. `correct` makes it primary if the config names it."""
+
+    __test__ = False  # not one for pytest to collect
+
+    outcome: str
+    cell_type: str = ""
+    method: str = ""
+    feature: str = ""
+    test: str
+    coding: str = ""
+    model: str = ""
+    variant: str = ""
+    role: Literal["exploratory", "sensitivity"] = "sensitivity"
+    term: str = ""  # one level against the reference; empty for the feature as a whole
+    n: int = 0
+    events: int = 0
+    estimate: float = math.nan
+    lower: float = math.nan
+    upper: float = math.nan
+    p: float = math.nan
+    status: str = OK
+    measure: str = ""  # what the estimate is, such as "hazard ratio"
+    statistic: float = math.nan
+    df: float = math.nan
+    events_per_term: float = math.nan  # of the whole model
+    ph_p: float = math.nan  # that the tested terms' hazards are proportional
+    decisive: bool = False  # the one test of its feature that a finding may rest on
+
+
+def correct(tests: Iterable[Test], settings: EvidenceSettings) -> pd.DataFrame:
+    """The `tests` table, with q within each outcome, model and role.
+
+    A `finding` is a decisive or primary test with q at or under α, from a model with at least
+    five events a term.
+    """
+    types = {f.name: f.type if f.type in (int, float, bool) else str for f in fields(Test)}
+    table = pd.DataFrame([vars(test) for test in tests], columns=list(types)).astype(types)
+    if table.duplicated(KEY).any():
+        raise ValueError(f"A test is in the ledger twice:\n{table[table.duplicated(KEY)][KEY]}")
+    table.loc[table["status"] != OK, ["estimate", "lower", "upper", "p"]] = math.nan
+    named = [row for wanted in settings.primary for row in _rows_named(wanted, table)]
+    table.loc[named, ["role", "decisive"]] = "primary", True
+    families = table.groupby(["outcome", "model", "role"])["p"]
+    q = families.transform(CORRECTIONS[settings.correction]).astype(float)
+    table.insert(table.columns.get_loc("p") + 1, "q", q)
+    thin = table["events_per_term"] < MIN_EVENTS_PER_TERM
+    return table.assign(finding=table["decisive"] & (q <= settings.alpha) & ~thin)
+
+
+def _rows_named(wanted: PrimaryTest, table: pd.DataFrame) -> list[int]:
+    """The feature's decisive test, or its test in the model and coding that the config asks for."""
+    if wanted.outcome not in set(table["outcome"]):
+        return []
+    decisive = table[table["decisive"] & (table["outcome"] == wanted.outcome)]
+    for column in ("method", "cell_type", "feature"):
+        value = getattr(wanted, column)
+        if value is not None and value not in set(decisive[column]):
+            raise InputError(
+                f"evidence.primary: no test of {wanted.outcome!r} has the {column} {value!r}."
+                f"{suggestion(value, set(decisive[column]))} Features are listed in the "
+                "feature_dictionary table; one with a variant belongs to a scan."
+            )
+        decisive = decisive if value is None else decisive[decisive[column] == value]
+    asked = {key: value for key in ("model", "coding") if (value := getattr(wanted, key))}
+    keys = [*SUBJECT, "model", "coding"]
+    whole = table[table["term"] == ""].drop_duplicates(keys).reset_index()
+    rows = whole.merge(decisive.assign(**asked)[keys])["index"].tolist()
+    if not rows:
+        raise InputError(
+            f"evidence.primary: {wanted.feature!r} was not tested against {wanted.outcome!r} with "
+            f"{' and '.join(f'the {key} {value}' for key, value in asked.items())}. Leave these "
+            "keys out for the fully adjusted test."
+        )
+    return rows

@@ -1,0 +1,1 @@
+"""Figures: tables or arrays in, a `Figure` out."""
