@@ -31,6 +31,6 @@ class PredictionSettings(Section):
         0.2,
         ge=0.001,
         le=1,
-        description="How far a risk classifier's class covariances are drawn towards a common "
-        "diagonal one. Near 0 is plain QDA.",
+        description="How far a risk classifier's class covariances are drawn towards the "
+        "identity. Near 0 is plain QDA.",
     )
