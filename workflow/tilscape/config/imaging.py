@@ -37,7 +37,7 @@ class NucleusSettings(Section):
         (2, 3, 4.5), min_length=1, max_length=8, description="Radii at which nuclei are sought."
     )
     min_contrast: float = Field(
-        0.15,
+        0.2,
         gt=0,
         le=3,
         description="Least step in normalised stain across a nucleus's edge. Lower finds paler "
@@ -56,15 +56,18 @@ class LymphocyteRule(Section):
 
 class DabSettings(Section):
     radii_um: tuple[Radius, ...] = Field(
-        (3, 4.5), min_length=1, max_length=8, description="Radii at which stained cells are sought."
+        (2.5, 3.5, 5),
+        min_length=1,
+        max_length=8,
+        description="Radii at which stained cells are sought.",
     )
     min_density: float = Field(
-        0.6, gt=0, le=5, description="Least mean DAB optical density of a positive cell."
+        1.0, gt=0, le=5, description="Least mean DAB optical density of a positive cell."
     )
     min_contrast: float = Field(
-        0.3, gt=0, le=5, description="Least step in DAB across a positive cell's edge."
+        0.5, gt=0, le=5, description="Least step in stain across a positive cell's edge."
     )
-    min_area_um2: float = Field(15, ge=0, description="Smallest positive cell.")
+    min_area_um2: float = Field(20, ge=0, description="Smallest positive cell.")
 
 
 class SpectrumSettings(Section):

@@ -1,0 +1,61 @@
+"""Cells in IHC: those stained with DAB, and the counterstained nuclei among them."""
+
+from functools import partial
+
+import cv2
+import numpy as np
+
+from tilscape.config.imaging import DabSettings, NucleusSettings
+from tilscape.imaging.brightfield.blobs import RADII_OF_CONTEXT, best_apart, find_blobs
+from tilscape.imaging.brightfield.nuclei import shape_features
+from tilscape.imaging.brightfield.objects import Objects, joined
+from tilscape.imaging.brightfield.slides import Rgb
+from tilscape.imaging.brightfield.stains import Plane, Stains
+from tilscape.imaging.brightfield.tiles import Detections, Detector
+
+_FEATURES = ("nuclear_area_um2", "eccentricity", "axis_ratio", "mean_hematoxylin", "mean_dab")
+# Hematoxylin fills in the middle of a cell with a stained membrane, and dense DAB is so near
+# black that deconvolution gives part of it to hematoxylin.
+_CELL_STAIN = np.array([[0.5, 1.0]])
+_PALEST_NUCLEUS = 0.3
+
+
+def _positive_cells(amounts: Plane, pixel_um: float, settings: DabSettings) -> Objects:
+    stain = np.asarray(cv2.transform(amounts, _CELL_STAIN))
+    radii = [radius / pixel_um for radius in settings.radii_um]
+    cells = find_blobs(stain, radii, settings.min_contrast, settings.min_density)
+    is_brown = cells.mean(cells.values(amounts)[:, 1]) >= settings.min_density
+    return cells.where(is_brown & (cells.sizes * pixel_um**2 >= settings.min_area_um2))
+
+
+def _negative_nuclei(
+    amounts: Plane, pixel_um: float, settings: NucleusSettings, most_dab: float
+) -> Objects:
+    radii = [radius / pixel_um for radius in settings.radii_um]
+    nuclei = find_blobs(amounts[..., 0].copy(), radii, settings.min_contrast, _PALEST_NUCLEUS)
+    return nuclei.where(nuclei.mean(nuclei.values(amounts)[:, 1]) < most_dab)
+
+
+def _detect(
+    rgb: Rgb, pixel_um: float, stains: Stains, dab: DabSettings, nuclei: NucleusSettings
+) -> Detections:
+    amounts = stains.amounts(rgb)
+    positive = _positive_cells(amounts, pixel_um, dab)
+    cells = joined([positive, _negative_nuclei(amounts, pixel_um, nuclei, dab.min_density)])
+    is_positive = np.arange(len(cells.sizes)) < len(positive.sizes)
+    hematoxylin, brown = map(cells.mean, cells.values(amounts).T)
+    features = shape_features(cells, pixel_um) | {
+        "mean_hematoxylin": hematoxylin,
+        "mean_dab": brown,
+    }
+    codes = np.where(is_positive, 0, 1)
+    found = Detections(cells.centres * pixel_um, cells.outlines() * pixel_um, features, codes)
+    # The nucleus inside a positive cell is no second cell.
+    return found.where(is_positive | best_apart(cells, is_positive.astype(float)))
+
+
+def dab_detector(stains: Stains, dab: DabSettings, nuclei: NucleusSettings) -> Detector:
+    """Cells named `positive` or `negative`."""
+    context_um = RADII_OF_CONTEXT * max(*dab.radii_um, *nuclei.radii_um)
+    detect = partial(_detect, stains=stains, dab=dab, nuclei=nuclei)
+    return Detector(detect, ("positive", "negative"), _FEATURES, context_um)

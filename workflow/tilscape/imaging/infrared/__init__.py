@@ -1,0 +1,1 @@
+"""Infrared cubes: from spectra to tissue classes."""
