@@ -12,6 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from tilscape.base.arrays import Floats
 from tilscape.base.files import aside, write_text
 from tilscape.base.seeds import stream
+from tilscape.geometry.scatter import uniform_points
 from tilscape.slide.build import build_roi
 from tilscape.slide.regions import Annotations
 from tilscape.slide.roi import Cells, Roi, RoiKey
@@ -70,15 +71,9 @@ def ragged_tissue(area_mm2: float, rng: np.random.Generator) -> Annotations:
     return Annotations(tissue=outline - shapely.union_all(holes), tumor=tumor)
 
 
-def _within(area: BaseGeometry, xy_um: Floats) -> Floats:
-    return xy_um[shapely.contains_xy(area, xy_um)]
-
-
 def uniform_cells(area: BaseGeometry, per_mm2: float, rng: np.random.Generator) -> Floats:
     """A Poisson pattern in the area."""
-    low, high = np.reshape(area.bounds, (2, 2))
-    count = rng.poisson(per_mm2 * np.prod(high - low) / 1e6)
-    return _within(area, rng.uniform(low, high, (count, 2)))
+    return uniform_points(area, rng.poisson(per_mm2 * area.area / 1e6), rng)
 
 
 def simulate_slide(
@@ -87,7 +82,7 @@ def simulate_slide(
     """CD8 cells from the model among uniform others, of which 85% in the tumor are tumor cells."""
     outlines = ragged_tissue(area_mm2, rng)
     tissue: BaseGeometry = outlines.tissue
-    immune_um = _within(tissue, model.sample(tissue.bounds, rng))
+    immune_um = model.sample(tissue, rng)
     others_um = uniform_cells(tissue, others_per_mm2, rng)
     is_tumor = shapely.contains_xy(outlines.tumor, others_um) & (rng.random(len(others_um)) < 0.85)
     codes = np.r_[np.zeros(len(immune_um), dtype=int), np.where(is_tumor, 1, 2)]
