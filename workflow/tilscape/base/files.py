@@ -1,6 +1,8 @@
 """Where the workflow's own files are, and how outputs are written."""
 
+import hashlib
 import os
+import re
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +12,15 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the Snakefile and resources inside the package; a clone has them at its root.
 WORKFLOW_ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parents[1]
 RESOURCES = WORKFLOW_ROOT / "resources"
+_PLAIN = re.compile(r"[A-Za-z0-9]([\w.-]{0,98}[\w-])?", re.ASCII)
+
+
+def safe_name(text: str, *, marked: bool = False) -> str:
+    """A file name for any text: the text itself if it is plain, else one that no other text has."""
+    if _PLAIN.fullmatch(text) and not marked:
+        return text
+    stem = re.sub(r"[^A-Za-z0-9-]+", "_", text).strip("_-")[:60] or "_"
+    return f"{stem}~{hashlib.sha256(text.encode()).hexdigest()[:12]}"
 
 
 @contextmanager

@@ -75,6 +75,10 @@ class Config(Section):
         """Where relative paths in the config and the sheet start."""
         return self._folder
 
+    def shown(self, path: Path) -> str:
+        """A path as text, starting at the config's folder if it lies there."""
+        return str(path).removeprefix(f"{self._folder}/")
+
     @model_validator(mode="after")
     def _immune_types_are_defined(self) -> Self:
         for name in self.immune:

@@ -77,21 +77,26 @@ def pool_patients(
     return result
 
 
+def feature_tables(
+    methods: Sequence[Method], tables: Tables, patients: Sequence[str], config: Config
+) -> dict[str, pd.DataFrame]:
+    """`features`, `feature_dictionary` and the methods' cohort summaries, from measured tables."""
+    pooled, summaries = [], {}
+    for method in methods:
+        own = {name: tables[name] for name in method.tables}
+        pooled.append(pool_patients(method, own, patients, config))
+        if method.summaries:
+            summaries |= method.module.summarise(pooled[-1], own, method.settings(config))
+    dictionaries = [dictionary(method, config) for method in methods]
+    return summaries | {
+        "features": pd.concat(pooled, ignore_index=True),
+        "feature_dictionary": pd.concat(dictionaries, ignore_index=True),
+    }
+
+
 def analyse(method: Method, rois: Sequence[Roi], config: Config) -> dict[str, pd.DataFrame]:
     """All of a method's tables, `features` among them, in memory."""
     measured = measure_rois(method, rois, config)
     tables = {name: stack(measured, name).to_pandas() for name in method.tables}
     patients = sorted({roi.key.patient for roi in rois})
-    return tables | finish(method, tables, patients, config)
-
-
-def finish(
-    method: Method, tables: Tables, patients: Sequence[str], config: Config
-) -> dict[str, pd.DataFrame]:
-    """The patients' `features` and the method's cohort summaries, from its measured tables."""
-    features = pool_patients(method, tables, patients, config)
-    if not method.summaries:
-        return {"features": features}
-    return {"features": features} | method.module.summarise(
-        features, tables, method.settings(config)
-    )
+    return tables | feature_tables([method], tables, patients, config)

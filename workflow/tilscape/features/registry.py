@@ -21,6 +21,7 @@ class Method:
     needs: tuple[Need, ...]
     tables: tuple[str, ...]  # from `measure`
     summaries: tuple[str, ...] = ()  # from `summarise`
+    cohort_settings: tuple[str, ...] = ()  # keys that `measure` ignores: a change reruns no slide
     cell_types: Callable[[Config], tuple[str, ...]] = lambda config: config.immune
 
     @property
@@ -44,7 +45,7 @@ METHODS = {
             "windows",
             "Moving windows",
             ("immune cells",),
-            ("windows",),
+            ("windows", "window_curves"),
             ("windows_heterogeneity",),
         ),
         Method(

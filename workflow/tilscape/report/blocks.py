@@ -1,7 +1,8 @@
 """The parts of a report. All their text is plain text, escaped when the page is written."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -31,7 +32,20 @@ class Table:
     source: str = ""  # the result table that has every row
 
 
-Block = Heading | Paragraph | Plot | Table
+@dataclass(frozen=True)
+class Photo:
+    jpeg: bytes
+    caption: str
+
+
+@dataclass(frozen=True)
+class Viewer:
+    """The slide viewer, with its list of ROIs and the files that it may load."""
+
+    index: Mapping[str, Any]
+
+
+Block = Heading | Paragraph | Plot | Table | Photo | Viewer
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,3 @@
+from tilscape.cli.main import main
+
+main()

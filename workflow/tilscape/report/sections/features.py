@@ -1,0 +1,68 @@
+"""The part of a section that every method gets: its features, and their ties to density."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pandas as pd
+
+from tilscape.features.registry import Method
+from tilscape.report.blocks import Block, Heading, Plot, Section, Table
+from tilscape.report.figures.confounding import STRONG_RHO, density_correlations
+from tilscape.report.results import Results
+
+_TITLES = {
+    "cell_type": "Cell type",
+    "feature": "Feature",
+    "meaning": "Meaning",
+    "unit": "Unit",
+    "median": "Median",
+    "rho": "ρ with density",
+    "missing": "Patients without",
+    "commonest_reason": "Commonest reason",
+}
+
+
+def _summary(results: Results, method: Method) -> pd.DataFrame:
+    summary = results.tables["feature_summary"]
+    return summary[summary["method"] == method.name].merge(results.tables["feature_dictionary"])
+
+
+def _correlation_plots(summary: pd.DataFrame) -> Iterator[Plot]:
+    known = summary.dropna(subset="rho")
+    for (cell_type, family), rows in known.groupby(["cell_type", "family"], sort=False):
+        density_of = rows["density_of"].iloc[0]
+        yield Plot(
+            f"density_correlation_{family}_{cell_type}",
+            density_correlations(rows.set_index("feature")["rho"], density_of),
+            f"Rank correlation over patients of the {family} features of {cell_type} with plain "
+            f"{density_of} density. A feature near −1 or 1 (orange: {STRONG_RHO} or beyond) mostly "
+            "restates density, so trust only its density-adjusted tests.",
+        )
+
+
+def _cautions(summary: pd.DataFrame, method: Method) -> list[str]:
+    mostly_missing = summary["missing"] > summary["patients"]
+    if mostly_missing.mean() < 0.25:
+        return []
+    reason = summary.loc[mostly_missing, "commonest_reason"].mode()[0]
+    return [
+        f"{mostly_missing.sum()} of {len(summary)} {method.title} features are missing for most "
+        f"patients ({reason})."
+    ]
+
+
+def with_features(section: Section | None, results: Results, method: Method) -> Section:
+    """The method's own section, or an empty one, with these parts at its end."""
+    section = section or Section(method.name, method.title, [])
+    summary = _summary(results, method)
+    table = Table(
+        summary[list(_TITLES)].rename(columns=_TITLES),
+        "Each feature over the cohort. A value that cannot be measured is missing, never zero.",
+        "features",
+    )
+    blocks: list[Block] = [Heading("Features"), *_correlation_plots(summary), table]
+    return replace(
+        section,
+        blocks=[*section.blocks, *blocks],
+        cautions=[*section.cautions, *_cautions(summary, method)],
+    )

@@ -1,0 +1,75 @@
+"""The slide viewer's section, and the overlays of segmented images."""
+
+from typing import Any
+
+from tilscape.report.blocks import Block, Heading, Paragraph, Photo, Section, Viewer
+from tilscape.report.results import Results
+from tilscape.report.style import CELL_COLOURS, GREY, INK, PALETTE, REGION_COLOURS
+from tilscape.report.viewer import MOST_CELLS
+
+MOST_OVERLAYS = 6
+
+
+def _subtypes(results: Results) -> dict[str, str]:
+    """Each patient's subtype in the first analysis, to search by."""
+    if not results.has("subtypes"):
+        return {}
+    first = results.tables["subtypes"].drop_duplicates("patient")
+    return dict(zip(first["patient"], first["name"].fillna(""), strict=True))
+
+
+def _chosen_variants(results: Results) -> dict[str, list[str]]:
+    """By cell type, the settings that the cohort chose, which the viewer shows first."""
+    if not results.has("subtype_choices"):
+        return {}
+    return {
+        str(name): [f"{row.partner}, {row.hex_um:g} µm" for row in rows.itertuples()]
+        for name, rows in results.tables["subtype_choices"].groupby("cell_type")
+    }
+
+
+def _index(results: Results) -> dict[str, Any]:
+    qc = results.tables["slide_qc"]
+    subtypes, file_sets, rois = _subtypes(results), {}, []
+    for slide, usable in qc[qc["status"] == "ok"].groupby("slide", sort=False):
+        folder = results.folders[str(slide)]
+        drawn = sorted(file.stem for file in folder.glob("*.js") if file.stem != "ingest")
+        files = file_sets.setdefault(("ingest", *drawn), len(file_sets))
+        for patient, roi in zip(usable["patient"], usable["roi"], strict=True):
+            rois.append([folder.name, files, slide, patient, roi, subtypes.get(patient, "")])
+    return {
+        "rois": rois,
+        "files": list(file_sets),
+        "cellTypes": results.config.immune,
+        "variants": _chosen_variants(results),
+        "mostCells": MOST_CELLS,
+        "palette": PALETTE,
+        "cells": CELL_COLOURS,
+        "colours": REGION_COLOURS | {"tissue": GREY, "exclude": INK},
+    }
+
+
+def _overlays(results: Results) -> list[Block]:
+    files = {slide: folder / "overlay.jpg" for slide, folder in results.folders.items()}
+    found = [(slide, file) for slide, file in files.items() if file.exists()]
+    if not found:
+        return []
+    return [
+        Heading("Segmented images"),
+        Paragraph(
+            "Every later number rests on these detections, so judge them first. Shown: "
+            f"{min(len(found), MOST_OVERLAYS)} of {len(found)}. Each slide's folder has its overlay."
+        ),
+        *(
+            Photo(file.read_bytes(), f"Slide {slide}. What was found, drawn over the image.")
+            for slide, file in found[:MOST_OVERLAYS]
+        ),
+    ]
+
+
+def build(results: Results) -> Section | None:
+    blocks = _overlays(results)
+    if results.has("roi_densities"):
+        intro = "Pick an ROI, and switch on what each method found in it."
+        blocks = [Paragraph(intro), Viewer(_index(results)), *blocks]
+    return Section("viewer", "Slide viewer", blocks) if blocks else None
