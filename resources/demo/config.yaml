@@ -34,7 +34,13 @@ clinical:
 
 outcomes:
   # Death from cancer. Follow-up is cut at 10 years, and risk is predicted at 5.
-  css: {time: years, event: status, event_values: [died of cancer], horizon: 10, predict_at: 5}
+  css:
+    time: years
+    event: status
+    event_values: [died of cancer]
+    competing_values: [died of other causes]
+    horizon: 10
+    predict_at: 5
   response: {column: recist, levels: [PD, SD, PR, CR], positive: [PR, CR]}
   # The table also allows these:
   # recurrence: {time: years_to_relapse, event: relapse, event_values: [yes], predict_at: 5}

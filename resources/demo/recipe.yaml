@@ -19,28 +19,28 @@ tissue:
 # response, msi, late:  chances of a response, of MSI-high disease and of stage III or IV
 patterns:
   cold, tumor-rich:
-    {tumor_share: 0.75, nest_um: 50, scattered_tumor: 35, scattered_stroma: 110,
-     aggregates_tumor: 0, aggregates_stroma: 3, aggregate_cells: 8, aggregate_um: 12,
+    {tumor_share: 0.75, nest_um: 50, scattered_tumor: 20, scattered_stroma: 55,
+     aggregates_tumor: 0, aggregates_stroma: 2, aggregate_cells: 5, aggregate_um: 12,
      hazard_ratio: 1.0, response: 0.15, msi: 0.05, late: 0.6}
   cold, stroma-rich:
-    {tumor_share: 0.25, nest_um: 40, scattered_tumor: 35, scattered_stroma: 70,
-     aggregates_tumor: 0, aggregates_stroma: 2, aggregate_cells: 8, aggregate_um: 12,
+    {tumor_share: 0.25, nest_um: 40, scattered_tumor: 15, scattered_stroma: 25,
+     aggregates_tumor: 0, aggregates_stroma: 1, aggregate_cells: 5, aggregate_um: 12,
      hazard_ratio: 1.2, response: 0.1, msi: 0.05, late: 0.6}
   hot and disperse:
-    {tumor_share: 0.5, nest_um: 35, scattered_tumor: 1200, scattered_stroma: 1700,
-     aggregates_tumor: 0, aggregates_stroma: 3, aggregate_cells: 50, aggregate_um: 22,
+    {tumor_share: 0.5, nest_um: 35, scattered_tumor: 800, scattered_stroma: 1100,
+     aggregates_tumor: 3, aggregates_stroma: 10, aggregate_cells: 60, aggregate_um: 22,
      hazard_ratio: 0.25, response: 0.65, msi: 0.4, late: 0.35}
   hot, tumor-centric clustering:
-    {tumor_share: 0.68, nest_um: 60, scattered_tumor: 150, scattered_stroma: 50,
-     aggregates_tumor: 55, aggregates_stroma: 0, aggregate_cells: 14, aggregate_um: 14,
+    {tumor_share: 0.72, nest_um: 70, scattered_tumor: 160, scattered_stroma: 15,
+     aggregates_tumor: 45, aggregates_stroma: 0, aggregate_cells: 4, aggregate_um: 14,
      hazard_ratio: 0.25, response: 0.6, msi: 0.35, late: 0.4}
   hot, stroma-centric clustering:
-    {tumor_share: 0.32, nest_um: 60, scattered_tumor: 25, scattered_stroma: 200,
-     aggregates_tumor: 0, aggregates_stroma: 50, aggregate_cells: 16, aggregate_um: 14,
+    {tumor_share: 0.27, nest_um: 70, scattered_tumor: 15, scattered_stroma: 150,
+     aggregates_tumor: 0, aggregates_stroma: 45, aggregate_cells: 4, aggregate_um: 14,
      hazard_ratio: 1.1, response: 0.2, msi: 0.1, late: 0.55}
   hot and clustered:
-    {tumor_share: 0.5, nest_um: 20, scattered_tumor: 120, scattered_stroma: 160,
-     aggregates_tumor: 45, aggregates_stroma: 50, aggregate_cells: 14, aggregate_um: 14,
+    {tumor_share: 0.43, nest_um: 22, scattered_tumor: 95, scattered_stroma: 110,
+     aggregates_tumor: 25, aggregates_stroma: 27, aggregate_cells: 3, aggregate_um: 14,
      hazard_ratio: 0.4, response: 0.45, msi: 0.2, late: 0.45}
 
 outcomes:

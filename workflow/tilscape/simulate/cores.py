@@ -29,11 +29,12 @@ class Core:
 
     @cached_property
     def tumor_outlines(self) -> list[list[Floats]]:
-        """Each nest's rings, the outer one first."""
+        """Each nest's rings, the outer one first. Specks of one pixel are not outlined."""
         x_um, y_um = self.centre_um[:, None] + self.axis_um[::2]
         contours = contourpy.contour_generator(x_um, y_um, self.nests[::2, ::2])
         points, starts = contours.filled(0, np.inf)
-        return [np.split(p.round(1), s[1:-1]) for p, s in zip(points, starts, strict=True)]
+        nests = [np.split(p.round(1), s[1:-1]) for p, s in zip(points, starts, strict=True)]
+        return [rings for rings in nests if len(rings[0]) > 5]
 
 
 def departures(spread: Spread, rng: np.random.Generator) -> Floats:
@@ -106,7 +107,7 @@ def simulate_core(
     column, row = np.rint((sites.T + edge_um) / PIXEL_UM).astype(int)
     nests = _smooth_noise(axis_um, pattern.nest_um * nest, rng)
     nests -= np.quantile(nests[row, column], 1 - share)
-    nests[np.hypot(axis_um[:, None], axis_um) > edge_um - PIXEL_UM] = -1
+    nests = np.minimum(nests, (edge_um - 2 - np.hypot(axis_um[:, None], axis_um)) / 20)
     in_nest = nests[row, column] > 0
 
     scattered = immune * np.where(in_nest, pattern.scattered_tumor, pattern.scattered_stroma)

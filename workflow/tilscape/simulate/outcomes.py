@@ -10,7 +10,7 @@ from tilscape.simulate.recipe import Outcomes, Pattern
 Driver = Literal["patterns", "density", "nothing"]
 Record = dict[str, str | float]
 
-TYPICAL_PER_MM2 = 400
+TYPICAL_PER_MM2 = 200
 TYPICAL_HAZARD_RATIO, TYPICAL_RESPONSE = 0.8, 0.35
 MEAN_AGE = 66
 
@@ -41,7 +41,7 @@ def _survival(hazard_ratio: float, recipe: Outcomes, rng: np.random.Generator) -
 
 def _grades(doublings: float, rng: np.random.Generator) -> Record:
     """Two simulated readers' grades of the infiltrate, 0 to 3, which follow density with error."""
-    first, second = np.digitize(doublings + rng.normal(0, 0.6, 2), [-1.5, 0.4, 1.4])
+    first, second = np.digitize(doublings + rng.normal(0, 0.6, 2), [-1.2, 0.3, 1.5])
     return {"til_grade_a": int(first), "til_grade_b": int(second)}
 
 
