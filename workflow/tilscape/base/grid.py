@@ -41,9 +41,18 @@ def first_bytes(path: Path, count: int) -> bytes:
     """The start of a file, unpacked if it is gzipped."""
     try:
         with path.open("rb") as file:
-            return (gzip.open(file) if file.peek(2)[:2] == GZIP else file).read(count)  # noqa: SIM115
+            return (gzip.open(file) if file.peek(2)[:2] == GZIP else file).read(count)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path} cannot be read: {error}.") from error
+
+
+def unpacked(path: Path, most_mb: int) -> bytes:
+    """A whole file, unpacked if it is gzipped, and refused past a size."""
+    require_file(path, most_mb)
+    data = first_bytes(path, most_mb * 10**6 + 1)
+    if len(data) > most_mb * 10**6:
+        raise InputError(f"{path} unpacks to more than the limit of {most_mb:,} MB.")
+    return data
 
 
 def _shown(cell: Any) -> str:
@@ -97,10 +106,7 @@ def _workbook(path: Path, known: Collection[str], worksheet: str | None) -> tupl
 
 
 def _delimited(path: Path, known: Collection[str]) -> tuple[Header, Rows]:
-    data = first_bytes(path, MOST_MB * 10**6 + 1)
-    if len(data) > MOST_MB * 10**6:
-        raise InputError(f"{path} unpacks to more than the limit of {MOST_MB} MB.")
-    text = decode(data, path)[0]
+    text = decode(unpacked(path, MOST_MB), path)[0]
     header = find_header(text, known)
     try:
         return header, list(records(text, header.delimiter))

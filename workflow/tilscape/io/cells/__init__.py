@@ -1,0 +1,1 @@
+"""Cell tables: any container as a `Table`, any vendor's columns as a `Format`, and one reader."""
