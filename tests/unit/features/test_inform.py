@@ -7,6 +7,7 @@ import shapely
 from PIL import Image
 from scipy.spatial.distance import cdist
 
+from tests.label_maps import CLASSES, map_roi
 from tests.layouts import roi_of
 from tilscape.base.errors import InputError
 from tilscape.config.inform import InformSettings
@@ -17,17 +18,6 @@ from tilscape.features.apply import analyse
 from tilscape.features.inform.pixels import disc_counts, distances
 from tilscape.features.inform.raster import Grid, fill, nearest_cells
 from tilscape.features.registry import METHODS
-from tilscape.slide.regions import Annotations
-from tilscape.slide.roi import Cells, LabelMap, Roi, RoiKey
-
-CLASSES = {"tumor": (1,), "stroma": (2,), "lymphocytes": (3, 4)}
-
-
-def map_roi(codes, pixel_um=3.3, name="r", **annotations):
-    cells = Cells(np.empty((0, 2)), {}, np.empty(0, dtype=bool))
-    labels = LabelMap(np.asarray(codes, dtype=np.uint8), pixel_um, CLASSES)
-    key = RoiKey("s", "p", name)
-    return Roi(key, cells, shapely.Polygon(), "", Annotations(**annotations), label_map=labels)
 
 
 def d_n_i(roi, component="stroma", **settings):
