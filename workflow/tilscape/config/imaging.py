@@ -133,6 +133,12 @@ class TrainingSettings(Section):
         (3, 7, 14), min_length=1, description="Infrared: numbers of metrics a split to try."
     )
 
+    @model_validator(mode="after")
+    def _classes_are_distinct(self) -> Self:
+        if len(set(self.classes.values())) < len(self.classes):
+            raise ValueError("two classes have the same value.")
+        return self
+
 
 class ImagingSettings(Section):
     stain: Literal["he", "dab", "infrared"] | None = Field(

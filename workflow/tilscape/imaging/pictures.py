@@ -68,6 +68,7 @@ def _joined(panels: Sequence[Image.Image], axis: int) -> Image.Image:
     size[axis] = sum(panel.size[axis] + _GAP for panel in panels) - _GAP
     picture, corner = Image.new("RGB", (size[0], size[1]), "white"), [0, 0]
     for panel in panels:
+        corner[1 - axis] = (size[1 - axis] - panel.size[1 - axis]) // 2
         picture.paste(panel, (corner[0], corner[1]))
         corner[axis] += panel.size[axis] + _GAP
     return picture

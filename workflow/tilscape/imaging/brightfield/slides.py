@@ -36,6 +36,11 @@ class Box:
         left, top = max(self.left - margin, 0), max(self.top - margin, 0)
         return Box(left, top, min(self.right + margin, width), min(self.bottom + margin, height))
 
+    def scaled(self, factor: float) -> "Box":
+        """The least box that covers this one, on a grid with `factor` times as many pixels."""
+        left, top = int(self.left * factor), int(self.top * factor)
+        return Box(left, top, math.ceil(self.right * factor), math.ceil(self.bottom * factor))
+
     @property
     def size(self) -> tuple[int, int]:
         return self.right - self.left, self.bottom - self.top
@@ -74,8 +79,7 @@ class Slide:
         step = wanted / level.downsample
         left, top = box.left * step, box.top * step
         right, bottom = min(box.right * step, level.width), min(box.bottom * step, level.height)
-        source = Box(int(left), int(top), math.ceil(right), math.ceil(bottom))
-        source = source.grown(math.ceil(2 * max(step, 1)), level.width, level.height)
+        source = box.scaled(step).grown(math.ceil(2 * max(step, 1)), level.width, level.height)
         try:
             image = level.read(source)
         except _SLIDE_ERRORS as error:

@@ -52,11 +52,11 @@ def tissue_tiles(slide: Slide, tissue: Tissue) -> list[Box]:
     step = tissue.pixel_um / pixel_um
     tiles = []
     for tile in grid(*slide.size_at(pixel_um), TILE_PIXELS):
-        left, top = int(tile.left / step), int(tile.top / step)
-        part = tissue.mask[top : math.ceil(tile.bottom / step), left : math.ceil(tile.right / step)]
+        under = tile.scaled(1 / step)
+        part = tissue.mask[under.slices]
         if part.any():
-            x = _span(part.any(axis=0), left, step, tile.left, tile.right)
-            y = _span(part.any(axis=1), top, step, tile.top, tile.bottom)
+            x = _span(part.any(axis=0), under.left, step, tile.left, tile.right)
+            y = _span(part.any(axis=1), under.top, step, tile.top, tile.bottom)
             tiles.append(Box(x[0], y[0], x[1], y[1]))
     return tiles
 
