@@ -7,14 +7,15 @@ import pandas as pd
 from tilscape.base.errors import InputError, listing, suggestion
 from tilscape.config.outcomes import Covariate, Levels
 from tilscape.io.clinical import ClinicalTable
+from tilscape.io.values import label_key
 
 MAX_LEVELS = 30
 
 
 def as_codes(values: pd.Series | Iterable[str]) -> pd.Series:
-    """Text in which `1.0` is written `1`, since a spreadsheet may save either."""
+    """Values as they are compared: a spreadsheet may save `1` as `1.0`."""
     text = values if isinstance(values, pd.Series) else pd.Series(list(values), dtype=str)
-    return text.astype(str).str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
+    return text.map(label_key, na_action="ignore").astype(str)
 
 
 def counted(values: pd.Series) -> str:
@@ -45,12 +46,13 @@ def parse_covariate(column: str, kind: Covariate, clinical: ClinicalTable) -> pd
     else:
         levels = _levels_found(codes, column)
     if settings.reference is not None:
-        if settings.reference not in levels:
+        reference = settings.reference if settings.levels else label_key(settings.reference)
+        if reference not in levels:
             raise InputError(
-                f"the reference {settings.reference!r} is not in column {column!r}, which has "
-                f"{counted(codes)}.{suggestion(settings.reference, levels)}"
+                f"the reference {reference!r} is not in column {column!r}, which has "
+                f"{counted(codes)}.{suggestion(reference, levels)}"
             )
-        levels.sort(key=lambda level: level != settings.reference)
+        levels.sort(key=lambda level: level != reference)
     return codes.astype(pd.CategoricalDtype(levels))
 
 

@@ -77,10 +77,11 @@ class Cohort:
 
         A tissue component or a clinical column takes those of the first immune type.
         """
-        return self._densities.get(cell_type, next(iter(self._densities.values()), None))
+        return self.densities.get(cell_type, next(iter(self.densities.values()), None))
 
     @cached_property
-    def _densities(self) -> dict[str, pd.Series]:
+    def densities(self) -> dict[str, pd.Series]:
+        """Cells per mm², by immune type."""
         by_type = dict(list(self.tables["densities"].set_index("patient").groupby("cell_type")))
         return {
             name: by_type[name]["density_per_mm2"].reindex(self.patients).rename(name)

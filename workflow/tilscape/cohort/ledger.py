@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Literal
 
 import pandas as pd
 
 from tilscape.base.errors import InputError, suggestion
+from tilscape.cohort.rows import table_of
 from tilscape.config.outcomes import EvidenceSettings, PrimaryTest
 from tilscape.stats.multiplicity import benjamini_hochberg, bonferroni
 from tilscape.stats.regression import OK
@@ -42,10 +43,13 @@ class Test:
     p: float = math.nan
     status: str = OK
     measure: str = ""  # what the estimate is, such as "hazard ratio"
+    reference: str = ""  # the level that `term` is compared with
+    wald_p: float = math.nan  # goes with the interval, where p is from the likelihood ratio
     statistic: float = math.nan
     df: float = math.nan
     events_per_term: float = math.nan  # of the whole model
     ph_p: float = math.nan  # that the tested terms' hazards are proportional
+    note: str = ""
     decisive: bool = False  # the one test of its feature that a finding may rest on
 
 
@@ -55,11 +59,12 @@ def correct(tests: Iterable[Test], settings: EvidenceSettings) -> pd.DataFrame:
     A `finding` is a decisive or primary test with q at or under α, from a model with at least
     five events a term.
     """
-    types = {f.name: f.type if f.type in (int, float, bool) else str for f in fields(Test)}
-    table = pd.DataFrame([vars(test) for test in tests], columns=list(types)).astype(types)
+    table = table_of(Test, tests)
     if table.duplicated(KEY).any():
         raise ValueError(f"A test is in the ledger twice:\n{table[table.duplicated(KEY)][KEY]}")
-    table.loc[table["status"] != OK, ["estimate", "lower", "upper", "p"]] = math.nan
+    table.loc[table["status"] != OK, ["estimate", "lower", "upper", "p", "wald_p", "ph_p"]] = (
+        math.nan
+    )
     named = [row for wanted in settings.primary for row in _rows_named(wanted, table)]
     table.loc[named, ["role", "decisive"]] = "primary", True
     families = table.groupby(["outcome", "model", "role"])["p"]

@@ -1,7 +1,7 @@
 """Outcomes as models see them: arrays over the patients whose outcome is known."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -35,6 +35,9 @@ class _Known:
 class Survival(_Known):
     """Follow-up in `clinical.time_unit`, already cut at the horizon."""
 
+    regression: ClassVar[str] = "cox"
+    measure: ClassVar[str] = "hazard ratio"
+
     time: Floats
     competing: Bools
     horizon: float | None = None
@@ -55,6 +58,9 @@ class Survival(_Known):
 
 @dataclass(frozen=True, eq=False)
 class Response(_Known):
+    regression: ClassVar[str] = "firth"
+    measure: ClassVar[str] = "odds ratio"
+
     level: Ints  # the position in `levels`, from worst to best
     levels: tuple[str, ...]
 
