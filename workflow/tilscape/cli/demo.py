@@ -7,7 +7,7 @@ import typer
 
 from tilscape.cli.run import run_config
 
-PATIENTS, SEED = 120, 1
+SEED = 1
 
 
 def demo(
@@ -17,9 +17,11 @@ def demo(
 ) -> None:
     """Simulate a cohort, run every method on it, and print the report's path."""
     from tilscape.simulate.cohort import write_cohort
+    from tilscape.simulate.recipe import load_recipe
 
     config = folder / "config.yaml"
     if not (config.exists() and (folder / "truth.csv").exists()):
-        typer.echo(f"Simulating {PATIENTS} patients in {folder}.", err=True)
-        config = write_cohort(folder, PATIENTS, SEED)
+        patients = load_recipe().demo_patients
+        typer.echo(f"Simulating {patients} patients in {folder}.", err=True)
+        config = write_cohort(folder, patients, SEED)
     run_config(config)

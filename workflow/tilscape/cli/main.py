@@ -7,7 +7,10 @@ import typer
 
 from tilscape import __version__
 from tilscape.base.errors import InputError
+from tilscape.cli.demo import demo
 from tilscape.cli.run import run
+from tilscape.cli.simulate import simulate
+from tilscape.cli.train import train
 
 # Plain help: formatting it with rich would triple the time to start.
 app = typer.Typer(
@@ -16,7 +19,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (run,):
+for command in (run, demo, simulate, train):
     app.command()(command)
 
 

@@ -21,7 +21,7 @@ class Method:
     needs: tuple[Need, ...]
     tables: tuple[str, ...]  # from `measure`
     summaries: tuple[str, ...] = ()  # from `summarise`
-    cohort_settings: tuple[str, ...] = ()  # keys that `measure` ignores: a change reruns no slide
+    measured_by: tuple[str, ...] | None = None  # the only settings that `measure` reads, if not all
     cell_types: Callable[[Config], tuple[str, ...]] = lambda config: config.immune
 
     @property
@@ -40,7 +40,13 @@ class Method:
 METHODS = {
     method.name: method
     for method in (
-        Method("tipc", "TIPC", ("immune cells", "tumor cells"), ("tipc_counts",)),
+        Method(
+            "tipc",
+            "TIPC",
+            ("immune cells", "tumor cells"),
+            ("tipc_counts",),
+            measured_by=("hex_sizes_um", "partners"),
+        ),
         Method(
             "windows",
             "Moving windows",
@@ -53,7 +59,7 @@ METHODS = {
             "Cluster shapes",
             ("immune cells",),
             ("clusters", "cluster_regions"),
-            ("clusters_heterogeneity",),
+            ("clusters_heterogeneity", "analysis_regions"),
         ),
         Method("spatil", "SpaTIL and DenTIL", ("immune cells", "other cells"), ("spatil_rois",)),
         Method(
@@ -62,7 +68,7 @@ METHODS = {
             ("tissue classes",),
             ("inform_rois",),
             cell_types=lambda config: config.inform.components_of(
-                config.label_map, config.cell_types, config.immune
+                config.label_map, config.cell_types, config.immune, config.imaging
             ),
         ),
         Method("baselines", "Baselines", ("immune cells",), ("baselines_rois",)),

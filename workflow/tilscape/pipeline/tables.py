@@ -11,7 +11,6 @@ from tilscape.base.files import write_text
 from tilscape.io.results import write_csv, write_parquet
 from tilscape.pipeline import receipts
 from tilscape.pipeline.jobs import CohortJob
-from tilscape.pipeline.layout import WORK
 
 
 class EarlierTables(Mapping[str, pd.DataFrame]):
@@ -39,18 +38,12 @@ class EarlierTables(Mapping[str, pd.DataFrame]):
 
 def _write(results: Path, name: str, rows: pd.DataFrame | pa.Table) -> list[Path]:
     table = rows if isinstance(rows, pa.Table) else pa.Table.from_pandas(rows, preserve_index=False)
-    public = "/" not in name
-    path = results / (f"tables/{name}.parquet" if public else f"{name}.parquet")
+    path = results / "tables" / f"{name}.parquet"
     write_parquet(table, path)
-    if not public or ("roi" in table.column_names and name != "slide_qc"):
+    if "roi" in table.column_names and name != "slide_qc":  # too long for a spreadsheet
         return [path]
     write_csv(table, path.with_suffix(".csv"))
     return [path, path.with_suffix(".csv")]
-
-
-def private(name: str) -> str:
-    """The name under which a table or file goes to later steps alone."""
-    return f"{WORK}/passed/{name}"
 
 
 def publish(

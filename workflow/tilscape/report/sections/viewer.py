@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from tilscape.features.tipc.categories import variant
 from tilscape.report.blocks import Block, Heading, Paragraph, Photo, Section, Viewer
 from tilscape.report.results import Results
 from tilscape.report.style import CELL_COLOURS, GREY, INK, PALETTE, REGION_COLOURS
@@ -23,7 +24,7 @@ def _chosen_variants(results: Results) -> dict[str, list[str]]:
     if not results.has("subtype_choices"):
         return {}
     return {
-        str(name): [f"{row.partner}, {row.hex_um:g} µm" for row in rows.itertuples()]
+        str(name): [variant(row.partner, row.hex_um) for row in rows.itertuples()]
         for name, rows in results.tables["subtype_choices"].groupby("cell_type")
     }
 
