@@ -30,7 +30,7 @@ def cohen_kappa(counts: Ints, weighted: bool = False) -> Agreement:
     variances are those of Fleiss, Cohen and Everitt (1969, doi:10.1037/h0028106).
     """
     if min(np.count_nonzero(counts.sum(axis=0)), np.count_nonzero(counts.sum(axis=1))) < 2:
-        return Agreement(status="a reader gave fewer than two grades")
+        return Agreement(status="no variation")
     n, grades = counts.sum(), np.arange(len(counts))
     apart = np.subtract.outer(grades, grades) / grades[-1]
     credit = 1 - apart**2 if weighted else np.eye(len(counts))

@@ -1,0 +1,1 @@
+"""Risk models: fitted on some patients, applied to any, and saved as JSON."""
