@@ -1,0 +1,1 @@
+"""Segmentation quality: sample boxes for a person to count in, and the score of those counts."""
