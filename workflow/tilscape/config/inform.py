@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 
 from pydantic import Field, field_validator
 
-from tilscape.base.errors import InputError, suggestion
+from tilscape.base.errors import InputError, listing, suggestion
+from tilscape.config.imaging import ImagingSettings
 from tilscape.config.label_map import LabelMapSettings
 from tilscape.config.section import Section
 
@@ -13,8 +14,8 @@ class InformSettings(Section):
     components: tuple[str, ...] | None = Field(
         None,
         min_length=1,
-        description="What to measure the tumor against: names from `label_map.classes` or "
-        "`cell_types`. Default: the label map's classes other than tumor or, with no label map, "
+        description="What to measure the tumor against: classes of a label map or an infrared "
+        "model, or cell types. Default: the classes other than tumor or, if there are none, "
         "stroma and each immune type.",
     )
     radius_um: float = Field(
@@ -37,16 +38,30 @@ class InformSettings(Section):
         return names
 
     def components_of(
-        self, label_map: LabelMapSettings, cell_types: Collection[str], immune: Sequence[str]
+        self,
+        label_map: LabelMapSettings,
+        cell_types: Collection[str],
+        immune: Sequence[str],
+        imaging: ImagingSettings | None = None,
     ) -> tuple[str, ...]:
         """The components that are analysed, each in turn."""
-        known = [*label_map.classes, *cell_types]
+        classes = [*label_map.classes]
+        if imaging and imaging.stain == "infrared":
+            # Without the training settings only the model knows its classes.
+            classes += imaging.training.classes or self.components or ()
+        known = [*classes, *cell_types]
         for name in self.components or ():
             if name not in known:
                 raise InputError(
-                    f"inform.components: {name!r} is under neither label_map.classes nor "
-                    f"cell_types.{suggestion(name, known)}"
+                    f"inform.components: {name!r} is neither a tissue class nor a cell type."
+                    f"{suggestion(name, known)} There are: {listing(known) or 'none'}."
                 )
-        of_map = tuple(name for name in label_map.classes if name != "tumor")
+        of_maps = tuple(name for name in dict.fromkeys(classes) if name != "tumor")
         of_cells = ("stroma", *immune) if "stroma" in cell_types else tuple(immune)
-        return self.components or of_map or of_cells
+        if not (components := self.components or of_maps or of_cells):
+            raise InputError(
+                "INFORM has nothing to measure the tumor against. Add a class such as stroma to "
+                "label_map.classes or cell_types, or name an infrared model's classes in "
+                "inform.components."
+            )
+        return components

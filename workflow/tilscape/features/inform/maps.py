@@ -49,14 +49,16 @@ def class_map(roi: Roi, component: str, settings: InformSettings) -> ClassMap | 
         return kept[1]
     _latest.clear()
     if roi.label_map and source == LABEL_MAP:
-        made: ClassMap | Missing = _from_labels(roi.label_map, roi, settings)
+        made = _from_labels(roi.label_map, roi, settings)
     else:
         made = _from_cells(roi, settings)
     _latest[roi] = (source, settings), made
     return made
 
 
-def _from_labels(labels: LabelMap, roi: Roi, settings: InformSettings) -> ClassMap:
+def _from_labels(labels: LabelMap, roi: Roi, settings: InformSettings) -> ClassMap | Missing:
+    if "tumor" not in labels.classes:
+        return Missing("the label map has no class named tumor")
     grid = Grid((0.0, 0.0), labels.pixel_um, labels.codes.shape)
     tissue = ~_has_code(labels.codes, labels.background)
     if roi.annotations.tissue is not None:
