@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tilscape.base.errors import InputError
+from tilscape.base.errors import InputError, listing
 from tilscape.cohort.covariates import parse_covariate
 from tilscape.cohort.endpoints import parse_outcome
 from tilscape.cohort.outcomes import KnownOutcome
@@ -107,6 +107,12 @@ def assemble(
     parsed, problems = _parse(config, clinical)
     if problems:
         raise InputError("\n".join(problems))
+    if config.outcomes and len(patients) and not patients.isin(clinical.patients).any():
+        raise InputError(
+            f"No patient of the slides ({listing(map(repr, patients), 3)}) is in {clinical.path} "
+            f"({listing(map(repr, clinical.patients), 3)}). Ids must match as text: check "
+            "clinical.patient, and any leading zeros."
+        )
     outcomes = {name: outcome.among(patients) for name, outcome in parsed["outcomes"].items()}
     covariates = pd.DataFrame(parsed["covariates"], index=patients)
     biomarkers = pd.DataFrame(parsed["evidence.biomarkers"], index=patients)

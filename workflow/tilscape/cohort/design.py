@@ -4,13 +4,14 @@ The encoders hold summaries only, and save as JSON. `apply` keeps its argument's
 missing values for a patient who cannot enter the model.
 """
 
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from tilscape.base.arrays import Floats
+from tilscape.config.outcomes import DensityCoding, MissingCovariates
 from tilscape.stats.splines import spline_basis, spline_knots
 
 
@@ -63,10 +64,10 @@ class CovariateEncoder(_Encoder):
     """`fill` gives a missing value the commonest level, or the mean and an indicator."""
 
     parts: tuple[Continuous | Categorical, ...]
-    missing: Literal["fill", "drop"]
+    missing: MissingCovariates
 
     @classmethod
-    def fit(cls, covariates: pd.DataFrame, missing: Literal["fill", "drop"]) -> Self:
+    def fit(cls, covariates: pd.DataFrame, missing: MissingCovariates) -> Self:
         """From columns of numbers and of pandas categories, as in `Cohort.covariates`."""
         rows = covariates.dropna() if missing == "drop" else covariates
         parts = [
@@ -92,11 +93,11 @@ class CovariateEncoder(_Encoder):
 class DensityEncoder(_Encoder):
     """A restricted cubic spline of ln(1 + cells per mm²), or indicators of its upper quartiles."""
 
-    coding: Literal["spline", "quartiles"]
+    coding: DensityCoding
     knots: tuple[float, ...]  # on the logarithmic scale
 
     @classmethod
-    def fit(cls, density_per_mm2: pd.Series, coding: Literal["spline", "quartiles"]) -> Self:
+    def fit(cls, density_per_mm2: pd.Series, coding: DensityCoding) -> Self:
         values = np.log1p(density_per_mm2.dropna().to_numpy(float))
         place = spline_knots if coding == "spline" else quartile_cuts
         return cls(coding=coding, knots=tuple(place(values)) if len(values) else ())

@@ -11,6 +11,9 @@ from tilscape.config.section import Section
 
 Values = Annotated[tuple[str, ...], Field(min_length=1)]
 
+DensityCoding = Literal["spline", "quartiles"]
+MissingCovariates = Literal["fill", "drop"]
+
 _FOLLOW_UP = {"horizon", "predict_at"}
 _EVENT = {"event", "event_values"}
 # The key that marks each form of outcome: the keys that it needs, and those that it allows too.
@@ -141,12 +144,12 @@ class EvidenceSettings(Section):
         description="Clinical columns to test like features, such as a reader's grade. Written as "
         "covariates are.",
     )
-    missing_covariates: Literal["fill", "drop"] = Field(
+    missing_covariates: MissingCovariates = Field(
         "fill",
         description="`fill` takes the commonest level, or the mean and an indicator. `drop` leaves "
         "the patient out of models with covariates.",
     )
-    density: Literal["spline", "quartiles"] = Field(
+    density: DensityCoding = Field(
         "spline", description="How immune density enters adjusted models."
     )
     lasso: bool = Field(

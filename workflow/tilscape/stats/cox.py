@@ -116,22 +116,13 @@ def fit_cox(x: Floats, time: Floats, event: Bools) -> Fit:
         return regression.failed(regression.NO_EVENTS, terms)
     raw = PartialLikelihood.of(x, time, event)
     z, _, scale = regression.standardise(raw.x)
-    keep = regression.independent(raw.on(z)(np.zeros(terms))[2], 1e-9 * events)
+    keep, basis = regression.whitening(raw.on(z)(np.zeros(terms))[2] / events)
     if keep.sum() >= events:
         return regression.failed(regression.TOO_MANY_TERMS, terms)
-    optimum = regression.maximise(raw.on(z[:, keep]), np.zeros(keep.sum()))
+    optimum = regression.maximise(raw.on(z @ basis), np.zeros(keep.sum()))
     if optimum is None:
         return regression.failed(regression.NO_CONVERGENCE, terms)
-    return regression.in_original_units(optimum, scale, keep, _infinite(optimum))
-
-
-def _infinite(optimum: regression.Optimum) -> Bools:
-    """Terms along which the likelihood still rises or has gone flat, in standard deviations.
-
-    At a true maximum the last step is under 1e-5 standard errors.
-    """
-    variance = np.diag(optimum.covariance)
-    return (np.abs(optimum.step) > 1e-2) | (variance > 1e6) | (variance <= 0)
+    return regression.in_original_units(optimum, scale, keep, basis)
 
 
 def global_tests(fit: Fit, x: Floats, time: Floats, event: Bools) -> dict[str, ChiSquare]:

@@ -62,16 +62,18 @@ def fit_firth(x: Floats, y: Bools) -> Fit:
     if not events:
         return regression.failed(ONE_CLASS, terms)
     z, mean, scale = regression.standardise(np.asarray(x, dtype=float))
-    keep = regression.independent(z.T @ z, 1e-9 * len(z))
+    keep, basis = regression.whitening(z.T @ z / len(z))
     if keep.sum() >= events:
         return regression.failed(regression.TOO_MANY_TERMS, terms)
-    plain = Likelihood.of(z[:, keep], y)
+    plain = Likelihood.of(z @ basis, y)
     optimum = _maximise_penalised(plain, keep.sum() + 1)
     if optimum is None:
         return regression.failed(regression.NO_CONVERGENCE, terms)
     covariance = np.linalg.inv(plain(optimum.beta)[2])
-    slopes = replace(optimum, beta=optimum.beta[1:], covariance=covariance[1:, 1:])
-    fit = regression.in_original_units(slopes, scale, keep, np.zeros(keep.sum(), dtype=bool))
+    slopes = regression.Optimum(
+        optimum.beta[1:], optimum.log_likelihood, covariance[1:, 1:], optimum.step[1:]
+    )
+    fit = regression.in_original_units(slopes, scale, keep, basis)
     return replace(fit, intercept=float(optimum.beta[0] - fit.weights @ mean))
 
 
@@ -80,9 +82,10 @@ def penalised_likelihood_ratio(fit: Fit, x: Floats, y: Bools, added: int) -> Chi
 
     The reduced model keeps the full model's penalty: two separate Firth fits are not comparable.
     """
-    df = int(fit.estimated[len(fit.weights) - added :].sum())
+    df = int(fit.fitted[len(fit.weights) - added :].sum())
     if not df:
         return ChiSquare(math.nan, 0)
-    z = regression.standardise(np.asarray(x, dtype=float)[:, fit.estimated])[0]
-    reduced = _maximise_penalised(Likelihood.of(z, y), fit.df - df + 1)
+    z = regression.standardise(np.asarray(x, dtype=float)[:, fit.fitted])[0]
+    plain = Likelihood.of(z @ regression.whitening(z.T @ z / len(z))[1], y)
+    reduced = _maximise_penalised(plain, fit.df - df + 1)
     return ChiSquare(2 * (fit.log_likelihood - reduced.log_likelihood) if reduced else math.nan, df)

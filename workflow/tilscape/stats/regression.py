@@ -48,9 +48,12 @@ class Fit:
         return np.array([status == OK for status in self.term_status], dtype=bool)
 
     @property
+    def fitted(self) -> Bools:
+        return np.array([status in (OK, SEPARATION) for status in self.term_status], dtype=bool)
+
+    @property
     def df(self) -> int:
-        """The number of terms that were fitted."""
-        return sum(status in (OK, SEPARATION) for status in self.term_status)
+        return int(self.fitted.sum())
 
     @property
     def coef(self) -> Floats:
@@ -125,18 +128,34 @@ def standardise(x: Floats) -> tuple[Floats, Floats, Floats]:
 
 
 @kernel
-def independent(gram: Floats, tolerance: float) -> Bools:
-    """Which columns add to those before them, by Gaussian elimination of their Gram matrix."""
-    rest = gram.copy()
-    size = len(rest)
-    keep = np.zeros(size, np.bool_)
+def _orthonormal(gram: Floats) -> Floats:
+    """Gram-Schmidt's weights, a column each; zeros for a column that those before it span."""
+    size = len(gram)
+    basis, reach = np.zeros((size, size)), np.zeros((size, size))  # reach is gram @ basis
     for j in range(size):
-        if rest[j, j] > tolerance:
-            keep[j] = True
-            for row in range(j + 1, size):
-                for column in range(j + 1, size):
-                    rest[row, column] -= rest[row, j] * rest[j, column] / rest[j, j]
-    return keep
+        rest = gram[j, j]
+        for earlier in range(j):
+            rest -= reach[j, earlier] ** 2
+        if rest < 1e-9:
+            continue
+        for row in range(size):
+            weight, overlap = 1.0 if row == j else 0.0, gram[row, j]
+            for earlier in range(j):
+                weight -= reach[j, earlier] * basis[row, earlier]
+                overlap -= reach[j, earlier] * reach[row, earlier]
+            basis[row, j], reach[row, j] = weight / np.sqrt(rest), overlap / np.sqrt(rest)
+    return basis
+
+
+def whitening(correlation: Floats) -> tuple[Bools, Floats]:
+    """Which z-scored columns add to those before them, and the map to uncorrelated ones.
+
+    Fitting on those keeps Newton's method exact where terms are nearly collinear. The map is
+    triangular, so holding the last new columns at zero drops the last terms.
+    """
+    basis = _orthonormal(correlation)
+    keep = np.diag(basis) > 0
+    return keep, basis[:, keep]
 
 
 def maximise(objective: Objective, beta: Floats, iterations: int = 200) -> Optimum | None:
@@ -163,12 +182,21 @@ def maximise(objective: Objective, beta: Floats, iterations: int = 200) -> Optim
     return None
 
 
-def in_original_units(optimum: Optimum, scale: Floats, keep: Bools, infinite: Bools) -> Fit:
-    """The fit of all the terms, from the optimum over the z-scores of those kept."""
-    weights, covariance = np.zeros(len(keep)), np.full((len(keep), len(keep)), np.nan)
-    weights[keep] = optimum.beta / scale[keep]
-    covariance[np.ix_(keep, keep)] = optimum.covariance / np.outer(scale[keep], scale[keep])
-    statuses = np.where(scale > 0, COLLINEAR, CONSTANT).astype(object)
-    statuses[keep] = np.where(infinite, SEPARATION, OK).astype(object)
+def in_original_units(optimum: Optimum, scale: Floats, keep: Bools, basis: Floats) -> Fit:
+    """The fit of all the terms, from the optimum over their whitened z-scores.
+
+    A term is infinite if the likelihood still rises along it or has gone flat. At a true maximum
+    the last step is under 1e-5 standard errors.
+    """
+    back = basis / np.where(keep, scale, np.inf)[:, None]
+    covariance, usual = back @ optimum.covariance @ back.T, (back**2).sum(axis=1)
+    variance = np.diag(covariance)
+    infinite = (
+        ((back @ optimum.step) ** 2 > 1e-4 * usual) | (variance > 1e6 * usual) | (variance <= 0)
+    )
+    statuses = tuple(
+        (SEPARATION if endless else OK) if kept else (COLLINEAR if varies else CONSTANT)
+        for kept, endless, varies in zip(keep, infinite, scale > 0, strict=True)
+    )
     status = next((status for status in statuses if status != OK), OK)
-    return Fit(status, tuple(statuses), weights, covariance, optimum.log_likelihood)
+    return Fit(status, statuses, back @ optimum.beta, covariance, optimum.log_likelihood)

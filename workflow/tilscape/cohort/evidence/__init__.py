@@ -45,6 +45,7 @@ class _OutcomeStudy:
 
     def __init__(self, cohort: Cohort, outcome: KnownOutcome) -> None:
         self.outcome, self.settings = outcome, cohort.config.evidence
+        self.immune = list(cohort.densities)
         self.positions = cohort.patients.get_indexer(outcome.patients)
         self.discovery = assign_folds(cohort.patients, cohort.config.seed, 2)[self.positions] == 0
         self.lasso = selection.select_covariates(cohort, outcome)
@@ -56,7 +57,7 @@ class _OutcomeStudy:
         rows += [row for subject in tested for row in self._subject(subject)]
         tests = [row for row in rows if isinstance(row, Test)]
         yield from (*rows, *self.lasso, *checks.test_covariates(self.models("")))
-        for cell_type in dict.fromkeys(s.cell_type for s in tested if s.cell_type):
+        for cell_type in self.immune or [""]:
             yield from checks.check_models(cell_type, self.models(cell_type))
         for subject in subjects.leading(tested, tests, self.settings.primary):
             yield from subjects.leading_values(subject, self.outcome, self.positions)

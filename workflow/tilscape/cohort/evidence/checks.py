@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tilscape.cohort.evidence.models import ALONE, COVARIATES, Model, Models
+from tilscape.cohort.evidence.models import ALONE, COVARIATES, Base, Models
 from tilscape.cohort.ledger import Test
 from tilscape.cohort.outcomes import KnownOutcome, Survival
 from tilscape.config.outcomes import EvidenceSettings
@@ -56,19 +56,19 @@ class OutcomeSummary:
 
 def check_models(cell_type: str, models: Models) -> Iterator[ModelCheck]:
     for name, model in models.by_name.items():
-        if model.terms:
-            yield _check(cell_type, name, model)
+        if (base := model.on(model.complete)).terms:
+            yield _check(cell_type, name, base)
 
 
-def _check(cell_type: str, name: str, model: Model) -> ModelCheck:
-    outcome, fit = model.outcome.take(model.complete), model.fit(model.complete)
+def _check(cell_type: str, name: str, model: Base) -> ModelCheck:
+    outcome, fit = model.outcome, model.fit
     terms = fit.df if fit.usable else len(model.terms)
     sizes = len(outcome.event), outcome.events, terms, outcome.limiting_events / max(terms, 1)
     status = OK if fit.usable else fit.status
     check = ModelCheck(outcome.name, cell_type, name, *sizes, status, model.faults(fit))
     if not isinstance(outcome, Survival) or not fit.estimated.any():
         return check
-    data = model.x[model.complete], outcome.time, outcome.event
+    data = model.x, outcome.time, outcome.event
     ph_p = cox.proportional_hazards(fit, *data).test(list(range(len(model.terms)))).p
     if fit.df > fit.estimated.sum():  # Wald's test has no meaning under separation
         return replace(check, ph_p=ph_p)

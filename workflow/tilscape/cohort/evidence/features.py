@@ -16,6 +16,7 @@ from tilscape.stats import ranks
 from tilscape.stats.regression import CONSTANT, OK
 
 MIN_VARYING = 5  # patients away from a feature's commonest value
+DENSITY_ITSELF = "density itself, so not adjusted for density"
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def test_feature(subject: Test, values: Floats, spread: Spread, models: Models) 
     """Every test of an exploratory feature; of one setting of a scan, the continuous ones."""
     leads, missing = subject.role == "exploratory", np.isnan(values)
     if is_density(values, models.density):
-        models = models.for_density()
+        subject, models = replace(subject, note=DENSITY_ITSELF), models.for_density()
     continuous = replace(subject, coding="continuous", test=models.outcome.regression)
     status = _why_untestable(values[~missing])
     if status != OK:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -105,7 +106,10 @@ def _clinical(name: str, values: pd.Series) -> Subject:
 def leading(
     candidates: Sequence[Subject], tests: Sequence[Test], primary: Sequence[PrimaryTest]
 ) -> list[Subject]:
-    """Features named in advance, then those of least p: fully adjusted, or else alone."""
+    """Features named in advance, then those of least p: fully adjusted, or else alone.
+
+    Of features with the same p, which are one measure under two names, the first is taken.
+    """
     named = {(test.outcome, test.feature) for test in primary}
     by_key = {subject.key: subject for subject in candidates}
     usable = [
@@ -115,7 +119,8 @@ def leading(
         and not math.isnan(test.p)
     ]
     usable.sort(key=lambda t: ((t.outcome, t.feature) not in named, not t.decisive, t.p))
-    keys = dict.fromkeys((test.cell_type, test.method, test.feature) for test in usable)
+    distinct = (next(same) for _, same in groupby(usable, lambda test: f"{test.p:.6g}"))
+    keys = dict.fromkeys((test.cell_type, test.method, test.feature) for test in distinct)
     return [by_key[key] for key in keys if key in by_key][:LEADING]
 
 

@@ -72,7 +72,7 @@ def _write_numbers(axes: Any, rows: pd.DataFrame, decimals: int) -> None:
     axes.set_ylim(len(rows) - 0.5, -0.5)
     for y, row in enumerate(rows.to_dict("records")):
         value, lower, upper = (
-            f"{row[key]:.{decimals}f}" if row[key] < 100 else f"{row[key]:.2g}"
+            f"{row[key]:.{decimals}f}" if row[key] < 10 else f"{row[key]:.3g}"
             for key in ("estimate", "lower", "upper")
         )
         numbers = "" if np.isnan(row["lower"]) else f"{value} ({lower} to {upper})  "

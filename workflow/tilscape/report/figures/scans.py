@@ -53,12 +53,12 @@ def _draw_dots(axes: Any, dots: pd.DataFrame, measure: str, alpha: float) -> Non
         fitted["area"],
         fitted["estimate"].to_numpy(),
         cmap=DIVERGING,
-        norm=LogNorm(1 / 4, 4),
+        norm=LogNorm(1 / 6, 6),
         edgecolors=np.where(fitted["p"] <= alpha, INK, PALE),
         linewidths=0.9,
     )
     bar = axes.figure.colorbar(marks, label=measure.capitalize(), extend="both", pad=0.015)
-    bar.set_ticks([0.25, 0.5, 1, 2, 4], labels=["0.25", "0.5", "1", "2", "4"])
+    bar.set_ticks([0.2, 0.5, 1, 2, 5], labels=["0.2", "0.5", "1", "2", "5"])
     bar.minorticks_off()
 
 

@@ -14,6 +14,7 @@ from tilscape.stats import survival
 
 MOST_BANDS = 3  # more than this hide each other
 MOST_MARKS = 150  # censoring marks a curve
+NAME_WIDTH = 30  # characters a line
 
 
 def kaplan_meier(
@@ -33,7 +34,8 @@ def kaplan_meier(
     """
     time, event, group = np.asarray(time, float), np.asarray(event, bool), np.asarray(group)
     members = {name: group == name for name in colours if (group == name).any()}
-    table_inches = 0.15 + 0.19 * len(members)
+    wrapped = any(len(name) > NAME_WIDTH for name in members)
+    table_inches = 0.2 + (0.27 if wrapped else 0.17) * len(members)
     figure, (axes, table) = new_figure(
         5, 3.1 + table_inches, 2, height_ratios=[2.4, table_inches], sharex=True
     )
@@ -79,7 +81,7 @@ def _draw_at_risk(
     beside = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "center", "size": 7.5}
     axes.text(-0.02, -1, "At risk", weight="bold", **beside)
     for row, (name, curve) in enumerate(curves.items()):
-        label = name if len(name) <= 26 else textwrap.fill(name, 26, max_lines=2, placeholder="…")
+        label = textwrap.fill(name, NAME_WIDTH, max_lines=2, placeholder="…")
         axes.text(-0.02, row, label, color=colours[name], linespacing=0.85, **beside)
         for tick, count in zip(ticks, curve.at_risk_at(ticks), strict=True):
             axes.text(tick, row, str(count), ha="center", va="center", size=7.5, in_layout=False)

@@ -5,12 +5,21 @@ from typing import Any
 
 import pandas as pd
 
+from tilscape.cohort.evidence.features import DENSITY_ITSELF
 from tilscape.report.blocks import Block, Plot, Table
 from tilscape.report.figures.forest import forest
 from tilscape.report.figures.response import responder_boxes
 from tilscape.report.figures.scans import cutoff_scan
 from tilscape.report.sections.outcomes.groups import Grouping, group_plots
-from tilscape.report.sections.outcomes.study import FEATURE, Study, label, matching, notes, p_note
+from tilscape.report.sections.outcomes.study import (
+    FEATURE,
+    Study,
+    is_density,
+    label,
+    matching,
+    notes,
+    p_note,
+)
 from tilscape.report.style import INK, RED, colours_for
 
 MOST_ROWS, MOST_CURVES = 12, 2
@@ -24,6 +33,7 @@ def strongest_table(study: Study) -> Iterator[Block]:
         return
     dictionary = study.results.tables["feature_dictionary"][["method", "feature", "meaning"]]
     rows = rows.merge(dictionary, how="left").assign(name=list(map(label, rows.itertuples())))
+    rows["meaning"] = rows["meaning"].mask(is_density(rows), DENSITY_ITSELF.capitalize())
     titles = {"name": "Feature", "meaning": "Meaning", "role": "Role", "n": "Patients"}
     titles |= {"events_per_term": "Events a term", "p": "p", "q": "q"}
     titles |= {"ph_p": "Proportional hazards p"} if study.is_survival else {}
@@ -54,13 +64,15 @@ def strongest_forest(study: Study) -> Iterator[Block]:
         f"The numeric features with the least p. Each square is the {study.summary.measure} for one "
         "standard deviation, with its 95% interval: right of the dashed line, higher values go "
         f"with {'earlier events' if study.is_survival else 'more responses'}. Findings are "
-        f"orange-red. {CHOSEN}",
+        f"orange-red. A star marks density itself, which is not adjusted for density. {CHOSEN}",
     )
 
 
 def _forest_rows(rows: pd.DataFrame) -> pd.DataFrame:
     colours = [RED if found is True else INK for found in rows["finding"].tolist()]
-    labels = list(map(label, rows.itertuples()))
+    labels = [
+        label(r) + " *" * own for r, own in zip(rows.itertuples(), is_density(rows), strict=True)
+    ]
     return rows.assign(label=labels, note=notes(rows, "q"), colour=colours)
 
 

@@ -7,29 +7,48 @@ import pandas as pd
 
 from tilscape.base.errors import listing
 from tilscape.cohort.ledger import MIN_EVENTS_PER_TERM
-from tilscape.report.sections.outcomes.study import ADJUSTED, Study, interval, label, matching
+from tilscape.report.sections.outcomes.study import (
+    FEATURE,
+    Study,
+    interval,
+    is_density,
+    label,
+    matching,
+)
 from tilscape.report.style import p_text
 
 
 def findings(study: Study) -> list[str]:
-    """The primary tests' results, then the exploratory ones'."""
+    """The primary tests' results, then the exploratory ones', with density kept apart."""
     primary = study.decisive[study.decisive["role"] == "primary"]
-    sentences = [f"{study.name}, primary: {_primary(study, row)}" for row in primary.itertuples()]
-    return [*sentences, f"{study.name}: {_exploratory(study)}"]
+    others = study.decisive[study.decisive["role"] == "exploratory"]
+    density = others[is_density(others) & others["finding"]].drop_duplicates("cell_type")
+    return [
+        *(f"{study.name}, primary: {_single(study, r, label(r))}" for r in primary.itertuples()),
+        f"{study.name}: {_exploratory(study, others[~is_density(others)])}",
+        *(
+            f"{study.name}: {_single(study, row, f'{row.cell_type} density itself')}"
+            for row in density.itertuples()
+        ),
+    ]
 
 
-def _primary(study: Study, row: Any) -> str:
+def _single(study: Study, row: Any, name: str) -> str:
     if pd.isna(row.q):
-        return f"{label(row)} could not be tested ({row.status})."
+        return f"{name} could not be tested ({row.status})."
     verdict = "is associated" if row.finding else "shows no association"
     if row.events_per_term < MIN_EVENTS_PER_TERM:
         verdict = f"has under {MIN_EVENTS_PER_TERM} events a term, so gives no finding"
-    return f"{label(row)} {verdict}, {ADJUSTED[row.model]} ({_evidence(study, row)})."
+    return f"{name} {verdict}, {study.adjustment_of(row)} ({_evidence(study, row)})."
 
 
-def _exploratory(study: Study) -> str:
-    rows = study.decisive[study.decisive["role"] == "exploratory"]
+def _exploratory(study: Study, rows: pd.DataFrame) -> str:
     tested, found = rows[rows["q"].notna()], rows[rows["finding"]]
+    size = f"{study.summary.events:,} {'events' if study.is_survival else 'responses'}"
+    size += f" in {study.summary.n:,} patients"
+    if tested.empty:
+        why = rows["status"].mode().iloc[0] if len(rows) else "there are no others"
+        return f"no feature could be tested once {study.adjusted} ({why}; {size})."
     if len(found):
         strongest = [f"{label(row)} ({_evidence(study, row)})" for row in found[:2].itertuples()]
         return (
@@ -37,19 +56,16 @@ def _exploratory(study: Study) -> str:
             f"associated at q ≤ {study.alpha:g}, {study.adjusted} (exploratory). Strongest: "
             f"{'; '.join(strongest)}."
         )
-    size = f"{study.summary.events} {'events' if study.is_survival else 'responses'}"
-    size += f" in {study.summary.n} patients"
-    if tested.empty:
-        why = rows["status"].mode().iloc[0] if len(rows) else "no further features"
-        return f"no feature could be tested {study.adjusted} ({why}; {size})."
-    if (tested["events_per_term"] < MIN_EVENTS_PER_TERM).all():
+    eligible = tested[tested["events_per_term"] >= MIN_EVENTS_PER_TERM]
+    if eligible.empty:
         return (
-            f"no finding is possible: {size} are under {MIN_EVENTS_PER_TERM} for each term of a "
-            f"model {study.adjusted}."
+            f"no feature can be a finding: with {size}, every model {study.adjusted} has under "
+            f"{MIN_EVENTS_PER_TERM} events a term."
         )
+    thin = f" with enough events (of {len(tested)})" if len(eligible) < len(tested) else ""
     return (
-        f"nothing is associated, {study.adjusted}: none of {len(tested)} features is a finding "
-        f"(smallest {p_text(tested['q'].min(), 'q')}). With {size}, {study.summary.measure}s under "
+        f"no feature is associated, {study.adjusted} (smallest {p_text(eligible['q'].min(), 'q')} "
+        f"among {len(eligible)}{thin}). With {size}, {study.summary.measure}s under "
         f"{study.summary.detectable_per_sd_corrected:.2f} per SD could well be missed."
     )
 
@@ -61,7 +77,7 @@ def _evidence(study: Study, row: Any) -> str:
         return f"{row.measure}{unit} {interval(row)}; {q}"
     keys = ("cell_type", "method", "feature", "variant", "coding", "model")
     own = matching(study.tests, **{key: getattr(row, key) for key in keys})
-    contrasts = own[(own["term"] != "") & own["p"].notna()]
+    contrasts = own[(own["term"] != "") & (own["p"] <= study.alpha)]
     if contrasts.empty:
         return q
     best = contrasts.loc[contrasts["p"].idxmin()]
@@ -73,8 +89,8 @@ def cautions(study: Study) -> Iterator[str]:
     withheld = rows[(rows["q"] <= study.alpha) & ~rows["finding"]]
     if len(withheld):
         yield (
-            f"{study.name}: {len(withheld)} test(s) with q ≤ {study.alpha:g} are no findings, "
-            f"since their models have under {MIN_EVENTS_PER_TERM} events a term."
+            f"{study.name}: q ≤ {study.alpha:g} is no finding for "
+            f"{listing(map(label, withheld.itertuples()), 3)}, with under {MIN_EVENTS_PER_TERM} events a term."
         )
     full = matching(study.table("model_checks"), model=study.summary.full_model)
     for check in full[:1].itertuples():
@@ -85,6 +101,17 @@ def cautions(study: Study) -> Iterator[str]:
             )
         elif check.note:
             yield f"{study.name}: adjusted models have no estimate for {check.note}."
+    alone = study.regressions("alone", "continuous")[[*FEATURE, "estimate"]]
+    pairs = matching(rows, finding=True, coding="continuous").merge(alone, on=FEATURE)
+    flipped = pairs[(pairs["estimate_x"] > 1) != (pairs["estimate_y"] > 1)].query(
+        "model != 'ranks'"
+    )
+    if len(flipped):
+        yield (
+            f"{study.name}: adjustment reverses the direction of "
+            f"{listing(map(label, flipped.itertuples()), 3)}. This is usual for a feature that "
+            "mostly restates density or a covariate; do not read its ratio alone."
+        )
     drifting = rows[rows["finding"] & (rows["ph_p"] < study.alpha)]
     if len(drifting):
         yield (

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from tilscape.cohort.evidence.features import DENSITY_ITSELF
 from tilscape.report.results import Results
 from tilscape.report.style import p_text
 
@@ -57,7 +58,7 @@ class Study:
     def tests(self) -> pd.DataFrame:
         """The tests of single features and of subtypes."""
         rows = self.table("tests")
-        return rows[rows["coding"].isin(CODINGS)]
+        return rows[rows["coding"].isin(CODINGS) & rows["model"].isin(ADJUSTED)]
 
     @cached_property
     def decisive(self) -> pd.DataFrame:
@@ -68,6 +69,13 @@ class Study:
     @cached_property
     def patients(self) -> pd.DataFrame:
         return self.table("patient_outcomes").set_index("patient")
+
+    def adjustment_of(self, row: Any) -> str:
+        """What one test is adjusted for."""
+        without = {"density": "alone", "covariates+density": "covariates"}
+        return ADJUSTED[
+            without.get(row.model, row.model) if DENSITY_ITSELF in row.note else row.model
+        ]
 
     def regressions(self, model: str, coding: str) -> pd.DataFrame:
         rows = self.tests[self.tests["test"].isin(REGRESSIONS)]
@@ -80,6 +88,10 @@ class Study:
 
 def matching(rows: pd.DataFrame, **wanted: object) -> pd.DataFrame:
     return rows[np.logical_and.reduce([rows[key] == value for key, value in wanted.items()])]
+
+
+def is_density(rows: pd.DataFrame) -> pd.Series:
+    return rows["note"].str.contains(DENSITY_ITSELF, regex=False, na=False)
 
 
 def label(row: Any) -> str:
