@@ -51,6 +51,8 @@ covariates:
   sex: categorical
   stage: {levels: {early: [I, II], late: [III, IV]}, reference: early}
 
+# associations: {unordered: [msi], readers: [til_grade_a, til_grade_b]}
+
 tipc:
   hex_sizes_um: [30, 35, 40, 45, 50]   # side lengths to try
   hex_um: auto                         # chosen from the counts, never from outcomes

@@ -3,7 +3,7 @@ demo_patients: 150
 
 tissue:
   cores: {2: 0.2, 3: 0.6, 4: 0.2}   # the chance of each number of cores
-  core_radius_um: 300
+  core_radius_um: [275, 325]
   tumor_per_mm2: 8300
   stroma_per_mm2: 4600
   holes_per_core: 0.7

@@ -1,9 +1,34 @@
 """`tilscape simulate`."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from tilscape.base.errors import InputError
+
+
+class Kind(StrEnum):
+    CORES = "cores"
+    WHOLE_SLIDES = "whole-slides"
+    INFRARED = "infrared"
+
+
+def _write(kind: Kind, folder: Path, patients: int, seed: int, null: bool) -> Path:
+    if kind is Kind.CORES:
+        from tilscape.simulate.cohort import write_cohort
+
+        return write_cohort(folder, patients, seed, null)
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise InputError(f"{folder} is in use, and nothing is overwritten. Give a new folder.")
+    if kind is Kind.WHOLE_SLIDES:
+        from tilscape.simulate.whole_slides import write_whole_slides
+
+        return write_whole_slides(folder, patients, seed, null)
+    from tilscape.simulate.infrared import write_infrared_cohort
+
+    return write_infrared_cohort(folder, patients, seed, null)
 
 
 def simulate(
@@ -15,9 +40,11 @@ def simulate(
     null: Annotated[
         bool, typer.Option("--null", help="Make the outcomes independent of everything.")
     ] = False,
+    kind: Annotated[
+        Kind, typer.Option(help="Tissue microarray cores, whole slides, or infrared cubes.")
+    ] = Kind.CORES,
 ) -> None:
-    """Write a simulated cohort with known truth, and its config."""
-    from tilscape.simulate.cohort import write_cohort
+    """Write a simulated cohort with known truth, and print the path of its config."""
     from tilscape.simulate.recipe import load_recipe
 
-    typer.echo(write_cohort(folder, patients or load_recipe().demo_patients, seed, null))
+    typer.echo(_write(kind, folder, patients or load_recipe().demo_patients, seed, null))

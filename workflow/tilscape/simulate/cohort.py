@@ -57,7 +57,7 @@ def _roi(key: RoiKey, core: Core) -> Roi:
 
 
 def simulate_patient(number: int, seed: int, driver: Driver = "patterns") -> SimulatedPatient:
-    """A patient who depends on the seed and number alone. The driver changes only the outcomes."""
+    """A patient who depends on the seed and number alone. The driver changes only `clinical`."""
     recipe = load_recipe()
     tissue, rng = recipe.tissue, stream(seed, "simulate", "tissue", number)
     name, pattern = list(recipe.patterns.items())[rng.integers(len(recipe.patterns))]
@@ -71,7 +71,7 @@ def simulate_patient(number: int, seed: int, driver: Driver = "patterns") -> Sim
     immune = sum(np.count_nonzero(core.phenotype == IMMUNE) for core in cores.values())
     per_mm2 = float(immune / sum(core.area_mm2 for core in cores.values()))
     rng = stream(seed, "simulate", "clinical", number)
-    record = simulate_record(pattern, per_mm2, driver, recipe.outcomes, rng)
+    record = simulate_record(pattern, per_mm2, driver, recipe, rng)
     patient = f"P{number:05d}"
     return SimulatedPatient(patient, name, per_mm2, cores, {"patient": patient, **record})
 

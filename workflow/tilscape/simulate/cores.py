@@ -50,13 +50,13 @@ def _lattice(radius_um: float) -> Floats:
     return sites[np.hypot(*sites.T) < radius_um]
 
 
-def _sites(tissue: Tissue, rng: np.random.Generator) -> Floats:
+def _sites(tissue: Tissue, radius_um: float, rng: np.random.Generator) -> Floats:
     """Places for nuclei in a slightly squashed disc with holes, centred on the origin."""
     angle, squash = rng.uniform(0, np.pi), rng.uniform(0.92, 1)
-    x, y = _lattice(tissue.core_radius_um).T
-    inside = x**2 + (y / squash) ** 2 < tissue.core_radius_um**2
+    x, y = _lattice(tissue.core_radius_um[1]).T
+    inside = x**2 + (y / squash) ** 2 < radius_um**2
     for _ in range(min(rng.poisson(tissue.holes_per_core), 3)):
-        x0, y0 = rng.uniform(-0.6, 0.6, 2) * tissue.core_radius_um
+        x0, y0 = rng.uniform(-0.6, 0.6, 2) * radius_um
         width, height = rng.uniform(*tissue.hole_radius_um, 2)
         inside &= ((x - x0) / width) ** 2 + ((y - y0) / height) ** 2 > 1
     turned = (x[inside] + 1j * y[inside]) * np.exp(1j * angle)
@@ -101,9 +101,10 @@ def simulate_core(
     """One core of a patient who differs from the pattern by the `departures` in `patient`."""
     odds, nest, immune, cellularity = patient * departures(tissue.between_cores, rng)
     share = 1 / (1 + (1 - pattern.tumor_share) / (pattern.tumor_share * odds))
-    sites = _sites(tissue, rng)
-    edge_um = tissue.core_radius_um + 2 * PIXEL_UM
-    axis_um = np.arange(-edge_um, edge_um + PIXEL_UM, PIXEL_UM)
+    radius_um = rng.uniform(*tissue.core_radius_um)
+    sites = _sites(tissue, radius_um, rng)
+    edge_um = radius_um + 2 * PIXEL_UM
+    axis_um = np.arange(-edge_um, edge_um + 2 * PIXEL_UM, PIXEL_UM)
     column, row = np.rint((sites.T + edge_um) / PIXEL_UM).astype(int)
     nests = _smooth_noise(axis_um, pattern.nest_um * nest, rng)
     nests -= np.quantile(nests[row, column], 1 - share)

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from tilscape.simulate.recipe import Outcomes, Pattern
+from tilscape.simulate.recipe import Outcomes, Pattern, Recipe
 
 # What the outcomes depend on. With "patterns", stage and age count too.
 Driver = Literal["patterns", "density", "nothing"]
@@ -46,11 +46,14 @@ def _grades(doublings: float, rng: np.random.Generator) -> Record:
 
 
 def simulate_record(
-    pattern: Pattern, per_mm2: float, driver: Driver, recipe: Outcomes, rng: np.random.Generator
+    pattern: Pattern, per_mm2: float, driver: Driver, whole: Recipe, rng: np.random.Generator
 ) -> Record:
     """A row of the clinical table, for a patient with this pattern and immune density."""
+    recipe, doublings = whole.outcomes, np.log2((per_mm2 + 10) / TYPICAL_PER_MM2)
+    if driver == "nothing":  # the covariates and grades are cut loose from the tissue too
+        patterns = list(whole.patterns.values())
+        pattern, doublings = patterns[rng.integers(len(patterns))], rng.normal(0, 1.8)
     age, sex, stage, msi = _covariates(pattern, rng)
-    doublings = np.log2((per_mm2 + 10) / TYPICAL_PER_MM2)
     if driver == "patterns":
         hazard_ratio = (
             pattern.hazard_ratio

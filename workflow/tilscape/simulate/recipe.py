@@ -17,7 +17,7 @@ class Spread(Section):
 
 class Tissue(Section):
     cores: dict[int, float]
-    core_radius_um: float
+    core_radius_um: tuple[float, float]
     tumor_per_mm2: float
     stroma_per_mm2: float
     holes_per_core: float

@@ -27,7 +27,7 @@ def size_criteria(mean_percent: Floats) -> SizeCriteria:
 
 
 def choose_size(fractions: Fractions, among: Bools, settings: TipcSettings) -> float:
-    """The configured size, or the one with the best score on these patients; the smaller on a tie."""
+    """The configured size, or else the best on these patients; the smaller on a tie."""
     if settings.hex_um != "auto":
         return settings.hex_um
     best = size_criteria(fractions.mean_percent(among)).score.argmin() if among.any() else 0

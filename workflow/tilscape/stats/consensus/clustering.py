@@ -39,7 +39,7 @@ class Consensus:
         return np.concatenate([self.area[:1], np.diff(self.area) / self.area[:-1]])
 
     def matrix(self, k: int) -> Floats:
-        """Times together over times drawn together; 0 for a pair never drawn, as on the diagonal."""
+        """Times together over times drawn together; 0 if never drawn, and on the diagonal."""
         upper = _together(self.votes[k - 2])
         return (upper + upper.T) / np.maximum(self.drawn, 1)
 
