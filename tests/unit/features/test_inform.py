@@ -154,3 +154,15 @@ def test_which_components():
     assert InformSettings(components=["cd8"]).components_of(labels, types, []) == ("cd8",)
     with pytest.raises(InputError, match="Did you mean 'stroma'"):
         InformSettings(components=["stoma"]).components_of(labels, types, [])
+    with pytest.raises(InputError, match="nothing to measure"):
+        InformSettings().components_of(none, ["tumor"], [])
+
+
+def test_an_infrared_models_classes_are_components():
+    def components(**config):
+        return METHODS["inform"].cell_types(Config(**config))
+
+    infrared = {"stain": "infrared", "model": "tissue.npz"}
+    training = {"classes": {"tumor": 1, "mucin": 2}}
+    assert components(imaging=infrared | {"training": training}) == ("mucin",)
+    assert components(imaging=infrared, inform={"components": ["muscle"]}) == ("muscle",)

@@ -3,6 +3,8 @@
 After Tiwari et al. 2021, doi:10.1126/sciadv.abb8292. Here `cell_type` is the component.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -10,6 +12,7 @@ from tilscape.config.inform import InformSettings
 from tilscape.features.inform.maps import LABEL_MAP, class_map, source_of
 from tilscape.features.inform.risk import RiskMap, risk_map, risk_png
 from tilscape.features.seam import (
+    Columns,
     Feature,
     Measurement,
     Missing,
@@ -45,13 +48,17 @@ def measure(
     roi: Roi, cell_type: str, settings: InformSettings, rng: np.random.Generator
 ) -> Measurement:
     risk, source = example(roi, cell_type, settings, rng), source_of(roi, cell_type)
+    values: Mapping[str, float | Missing]
     if isinstance(risk, Missing):
         tumor_share, values, files = np.nan, dict.fromkeys(NAMES, risk), {}
     else:
-        tumor_share = len(risk.share) / max(1, np.count_nonzero(risk.tissue))
+        tumor_share = len(risk.share) / max(1, int(np.count_nonzero(risk.tissue)))
         values = _means(risk, tumor_share, settings)
         files = {".png": risk_png(risk)} if source == LABEL_MAP else {}
-    extra = {"source": [source] * len(NAMES), "tumor_share": np.full(len(NAMES), tumor_share)}
+    extra: Columns = {
+        "source": [source] * len(NAMES),
+        "tumor_share": np.full(len(NAMES), tumor_share),
+    }
     return Measurement({"inform_rois": {**value_table(values), **extra}}, files=files)
 
 
@@ -66,7 +73,7 @@ def _means(
     return {
         DISTANCE: Missing("none of the component") if np.isnan(distance_um) else distance_um,
         SHARE: risk.share.mean(),
-        INTERACTION: risk.interaction_um.mean(),
+        INTERACTION: risk.mean_interaction_um,
     }
 
 

@@ -26,7 +26,17 @@ class RiskMap:
     component: Bools
     distance_um: Floats  # d; NaN when there is none of the component
     share: Floats  # N
-    interaction_um: Floats  # I
+
+    @property
+    def interaction_um(self) -> Floats:
+        """I, made when asked for. It is 0 when there is none of the component."""
+        return self.distance_um * self.share if self.component.any() else self.share
+
+    @property
+    def mean_interaction_um(self) -> float:
+        """The same, averaged without another array of a slide's size."""
+        total_um = np.einsum("i,i", self.distance_um, self.share) if self.component.any() else 0.0
+        return total_um / len(self.share)
 
 
 def risk_map(classes: ClassMap, name: str, radius_um: float) -> RiskMap:
@@ -36,15 +46,15 @@ def risk_map(classes: ClassMap, name: str, radius_um: float) -> RiskMap:
     """
     component, pixel_um = classes.pixels_of(name), classes.grid.pixel_um
     tumor = classes.tumor & ~component
-    tissue_near = classes.tissue_near_tumor[tumor[classes.tumor]]
     if component.any():
-        distance_um = distances(component, tumor) * pixel_um
-        share = disc_counts(component, tumor, radius_um / pixel_um) / tissue_near
-        values = distance_um, share, distance_um * share
+        share = disc_counts(component, tumor, radius_um / pixel_um).astype(float)
+        share /= classes.tissue_near_tumor[tumor[classes.tumor]]  # in place: a slide's are large
+        distance_um = distances(component, tumor)
+        distance_um *= pixel_um
     else:
-        zeros = np.zeros(len(tissue_near))
-        values = zeros + np.nan, zeros, zeros
-    return RiskMap(classes.grid, classes.tissue, tumor, component, *values)
+        share = np.zeros(np.count_nonzero(tumor))
+        distance_um = np.full_like(share, np.nan)
+    return RiskMap(classes.grid, classes.tissue, tumor, component, distance_um, share)
 
 
 def risk_png(risk: RiskMap) -> bytes:

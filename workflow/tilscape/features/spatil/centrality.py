@@ -26,7 +26,7 @@ class _Hung(NamedTuple):
 def centralities(edges: Ints, cost: Floats) -> Centralities:
     """Of the nodes 0 to len(edges). Some edge must cost more than nothing."""
     n, tree = len(edges) + 1, _hang(edges, cost, 0)
-    degree = np.bincount(edges.ravel(), np.repeat(np.exp(-cost), 2))
+    degree = np.bincount(edges.ravel(), np.repeat(np.exp(-cost), 2)).astype(float)
     size = _subtree_sizes(tree.child, tree.parent)
     below = size[tree.child]
     # Crossing an edge downwards brings the nodes below it nearer and takes the rest farther.

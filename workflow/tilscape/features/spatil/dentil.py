@@ -41,7 +41,7 @@ _GROUPING = Summary(
 _GRID = Summary(
     "dentil_grid_count_{}", _SIX, "cells", "occupied grid square", "its number of immune cells"
 )
-ENTRIES = (*_SINGLE, _GROUPING, _GRID)
+ENTRIES: tuple[Feature | Summary, ...] = (*_SINGLE, _GROUPING, _GRID)
 
 
 def abundance(n_immune: int, n_other: int, nuclear_um2: Floats | None, tissue_um2: float) -> Values:
@@ -66,7 +66,7 @@ def grouping(immune_um: Floats, settings: SpatilSettings) -> Values:
         return _GROUPING.of(missing) | {_GROUPED.name: missing}
     sums = _inverse_distances(immune_um, settings.grouping_radius_um + TOLERANCE)
     middle = (sums.min() + sums.max()) / 2
-    return _GROUPING.of(sums) | {_GROUPED.name: np.count_nonzero(sums > middle * (1 + ROUNDING))}
+    return _GROUPING.of(sums) | {_GROUPED.name: float((sums > middle * (1 + ROUNDING)).sum())}
 
 
 @kernel

@@ -25,7 +25,7 @@ _NEIGHBOURS = {
     )
     for k in range(1, 6)
 }
-ENTRIES = (_OVERLAP, *_NEIGHBOURS.values())
+ENTRIES: tuple[Feature | Summary, ...] = (_OVERLAP, *_NEIGHBOURS.values())
 
 
 def mixing(clusters: Clusters) -> Values:

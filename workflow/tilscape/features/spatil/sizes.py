@@ -30,7 +30,13 @@ LARGEST = {
     )
     for name, cells in (("immune", "immune"), ("other", "non-immune"))
 }
-ENTRIES = (*_AREA.values(), *_DENSITY.values(), _CELLS, _COVER, *LARGEST.values())
+ENTRIES: tuple[Feature | Summary, ...] = (
+    *_AREA.values(),
+    *_DENSITY.values(),
+    _CELLS,
+    _COVER,
+    *LARGEST.values(),
+)
 
 
 def cluster_sizes(clusters: Clusters, tissue_um2: float) -> Values:
