@@ -6,7 +6,8 @@ from tilscape.cohort.ledger import Test
 from tilscape.stats.agreement import Agreement
 
 # The ledger's `outcome`, which no configured outcome is likely to share.
-CLINICAL, CORES, READERS = "clinical: ", "agreement: cores", "agreement: readers"
+CLINICAL, VARIABLES = "clinical: ", "clinical variables"
+CORES, READERS = "agreement: cores", "agreement: readers"
 # The ledger's `model`.
 SUBTYPES, STAGES, STAGE_PAIRS = "subtypes", "stages", "stage pairs"
 BETWEEN_READERS, WITH_FEATURES, AMONG_CORES = "between readers", "with features", "among cores"

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from tilscape.base.arrays import Ints
 from tilscape.base.seeds import stream
-from tilscape.cohort.associations.rows import CLINICAL, SUBTYPES, SubtypeLevel
+from tilscape.cohort.associations.rows import SUBTYPES, VARIABLES, SubtypeLevel
 from tilscape.cohort.associations.variables import is_categorical
 from tilscape.cohort.data import Cohort
 from tilscape.cohort.design import quartile_cuts
@@ -25,7 +26,7 @@ def compare_subtypes(cohort: Cohort, subject: Subject, values: pd.Series) -> Ite
     subtype = subtype_of(cohort, subject)
     known = subtype.notna() & values.notna()
     subtype, values = subtype[known], values[known]
-    keys = subject.ledger_keys | {"outcome": f"{CLINICAL}{values.name}", "n": len(values)}
+    keys = subject.ledger_keys | {"outcome": VARIABLES, "coding": values.name, "n": len(values)}
     row = Test(**keys, test="", model=SUBTYPES, role="exploratory", decisive=True)
     if min(subtype.nunique(), values.nunique()) < 2:
         yield replace(row, status="fewer than two subtypes or values")
@@ -49,7 +50,7 @@ def _test_counts(row: Test, counts: Ints, ordered: bool, seed: int) -> Test:
     row = with_result(replace(row, test=name), ChiSquare(float(statistic(counts)), df), "")
     if not contingency.is_sparse(counts):
         return row
-    rng = stream(seed, "associations", row.outcome, row.cell_type, row.variant)
+    rng = stream(seed, "associations", row.coding, row.cell_type, row.variant)
     note = f"p from {contingency.SHUFFLES:,} shuffles, since some counts are small"
     return replace(row, p=contingency.shuffled_p(statistic, counts, rng), note=note)
 
@@ -58,7 +59,7 @@ def _quartiles(values: pd.Series) -> pd.Series:
     cuts = quartile_cuts(values.to_numpy())
     cuts = cuts[cuts < values.max()] if cuts[0] < values.max() else [values[values < cuts[0]].max()]
     ends = [np.format_float_positional(cut, 6, fractional=False, trim="-") for cut in cuts]
-    names = [*(f"≤ {end}" for end in ends), f"> {ends[-1]}"]
+    names = [f"≤ {ends[0]}", *(f"{a} to {b}" for a, b in pairwise(ends)), f"> {ends[-1]}"]
     group = np.array(names)[np.searchsorted(cuts, values)]
     return pd.Series(group, values.index).astype(pd.CategoricalDtype(list(dict.fromkeys(names))))
 

@@ -29,7 +29,7 @@ from tilscape.stats.regression import OK, ChiSquare
 from tilscape.stats.survival import log_rank
 
 FEW_EVENTS = f"fewer than {MIN_EVENTS_PER_TERM} events"
-RISK_GROUPS = "risk groups"
+RISK_GROUPS, HIGH_LOW = "risk groups", "high against low"
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +123,7 @@ class Assessment:
         """High against low: by log-rank, alone and fully adjusted."""
         group = group.reindex(self.outcome.patients)
         known, high = group.notna().to_numpy(), (group == "high").to_numpy()
-        row = Test(outcome=self.outcome.name, **self.subject.ledger_keys, test="", coding="groups")
+        row = Test(outcome=self.outcome.name, **self.subject.ledger_keys, test="", coding=HIGH_LOW)
         if isinstance(own := self.outcome.take(known), Survival):
             counts = {"test": "log_rank", "n": len(own.time), "events": own.events}
             ranked = replace(row, model=f"{RISK_GROUPS}, {ALONE}", **counts)
