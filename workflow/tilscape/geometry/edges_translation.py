@@ -10,7 +10,7 @@ from tilscape.geometry.edges import LARGEST_WEIGHT
 
 DIRECTIONS = 16  # over half a turn, since opposite shifts overlap equally
 LENGTHS = 16
-CROSSINGS = 400  # about this many crossings of the boundary are sampled in each direction
+CROSSINGS = 400  # of the boundary, sampled in each direction; and one more for every 20 edges
 
 
 def overlap_table(edges: Floats, area: float, radius: float) -> Floats:
@@ -41,9 +41,10 @@ def _area_lost(edges: Floats, direction: float, length: Floats, lost: Floats) ->
         low, high = min(low, across[k, 0]), max(high, across[k, 0])
     for i in range(len(length)):
         lost[i] = length[i] * shadow / 2
-    spacing = max(shadow / CROSSINGS, (high - low) / 100_000)
+    crossings = CROSSINGS + n // 20
+    spacing = max(shadow / crossings, (high - low) / 100_000)
     latest = np.full(int((high - low) / spacing) + 2, -1)  # a linked list of each line's crossings
-    room = CROSSINGS + n + 1
+    room = crossings + n + 1
     earlier, along, way, count = np.empty(room, np.int64), np.empty(room), np.empty(room), 0
     for k in range(n):
         a, b = (across[k, 0] - low) / spacing + 0.5, (across[k, 1] - low) / spacing + 0.5

@@ -1,21 +1,15 @@
-"""How much a measure varies within a patient and between patients."""
+"""How much a measure varies within a patient and between patients.
+
+The quartile coefficient of dispersion, QCoD = (Q3 − Q1) / (Q3 + Q1), runs from 0 to 1 for values
+that are not negative. It is missing with fewer than four values, or where both quartiles are 0.
+"""
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from pandas.api.typing import SeriesGroupBy
 
 FEWEST_FOR_QCOD = 4  # quartiles of fewer values would pass for little variation
-
-
-def qcod(values: ArrayLike) -> float:
-    """Quartile coefficient of dispersion, (Q3 − Q1) / (Q3 + Q1): 0 to 1 for values that are ≥ 0.
-
-    Missing values are skipped. NaN with fewer than four values, or where both quartiles are 0.
-    """
-    rows = pd.DataFrame({"all": 0, "value": np.asarray(values, dtype=float)})
-    return float(_spread(rows, ["all"], "value")["qcod"].max())
 
 
 def spread_by_patient(rows: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
@@ -23,15 +17,16 @@ def spread_by_patient(rows: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFram
 
     `n` counts the values that are not missing. Every patient in `rows` gets every metric.
     """
-    long = rows.melt(["patient", "cell_type"], list(metrics), "metric", "value")
-    return _spread(long.astype({"value": float}), ["patient", "cell_type", "metric"], "value")
+    by = ["patient", "cell_type"]
+    groups = rows[list(metrics)].astype(float).groupby([rows[name] for name in by], sort=False)
+    spreads = {metric: _spread(groups[metric]) for metric in metrics}
+    return pd.concat(spreads, names=["metric"]).reorder_levels([*by, "metric"]).reset_index()
 
 
-def _spread(rows: pd.DataFrame, by: list[str], column: str) -> pd.DataFrame:
-    groups = rows.groupby(by, sort=False)[column]
+def _spread(groups: SeriesGroupBy) -> pd.DataFrame:
     n, lower, upper = groups.count(), groups.quantile(0.25), groups.quantile(0.75)
-    ratio = ((upper - lower) / (upper + lower)).where(n >= FEWEST_FOR_QCOD)
-    return pd.DataFrame({"n": n, "median": groups.median(), "qcod": ratio}).reset_index()
+    qcod = ((upper - lower) / (upper + lower)).where(n >= FEWEST_FOR_QCOD)
+    return pd.DataFrame({"n": n, "median": groups.median(), "qcod": qcod})
 
 
 def heterogeneity(spread: pd.DataFrame) -> pd.DataFrame:
@@ -39,9 +34,9 @@ def heterogeneity(spread: pd.DataFrame) -> pd.DataFrame:
 
     `within_*` describe the patients' own QCoDs, and `between` is the QCoD of their medians.
     """
-    by = ["cell_type", "metric"]
-    between = _spread(spread, by, "median").rename(columns={"n": "patients", "qcod": "between"})
-    within = spread.groupby(by, sort=False)["qcod"].agg(
+    groups = spread.groupby(["cell_type", "metric"], sort=False)
+    between = _spread(groups["median"]).rename(columns={"n": "patients", "qcod": "between"})
+    within = groups["qcod"].agg(
         within_patients="count", within_min="min", within_median="median", within_max="max"
     )
-    return between.join(within, on=by)
+    return between.join(within).reset_index()

@@ -38,7 +38,7 @@ def dao_genton(
 
     A plain Monte Carlo test hardly ever rejects a model fitted to the same data. Here its p is
     ranked among those of patterns simulated from the model, each refitted and tested in turn
-    (Dao and Genton 2014, doi:10.1080/10618600.2012.760459). The second stage has one simulation
+    (Dao and Genton 2014). The second stage has one simulation
     fewer, so that p values do not tie. The deviation is the half-width of a 95% global envelope.
     """
 

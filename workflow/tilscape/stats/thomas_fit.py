@@ -31,11 +31,11 @@ def fit_thomas(
     """
     # In units of the largest radius, the parameters are log(1/κ) and log σ.
     cells = per_um2 * r_max_um**2
-    bounds = np.log([np.divide(MU_BOUNDS, cells), (SIGMA_BOUNDS[0], widest)])
+    bounds = np.log([[mu / cells for mu in MU_BOUNDS], [SIGMA_BOUNDS[0], widest]])
     contrast, height, width = _minimise(np.sqrt(np.sqrt(k_um2 / r_max_um**2)), bounds)
     kappa_per_um2 = math.exp(-height) / r_max_um**2
     model = Thomas(kappa_per_um2, math.exp(width) * r_max_um, per_um2 / kappa_per_um2)
-    at_bound = height in bounds[0] or width in bounds[1]
+    at_bound = np.abs(bounds - [[height], [width]]).min() < 0.01  # a ridge may end just short
     status = AT_BOUND if at_bound else TOO_WIDE if width > 0 else "ok"
     return ThomasFit(model, contrast * r_max_um, status)
 

@@ -41,7 +41,7 @@ def cross_curves(
     edges, area_um2 = edges_of([tissue], radius_um)[0], tissue.area
     overlap = overlap_table(edges, area_um2, radius_um)
     tallies = _tally(tumor_um, immune_um, groups, edges, overlap, radius_um)
-    r_um = np.arange(STEPS + 1) * (radius_um / STEPS)
+    r_um = np.linspace(0, radius_um, STEPS + 1)
     return [
         _estimate(tally[:, :BEYOND], r_um, len(tumor_um), n / area_um2)
         for tally, n in zip(tallies, groups.sum(axis=1), strict=True)

@@ -37,7 +37,7 @@ def measure(
             parts.append(curve_rows(sample.window, curves))
         rows.append(window_row(sample, analysis, curves))
     tables = {"windows": window_table(rows), "window_curves": curve_table(parts)}
-    return Measurement(tables, [status_layer(rows, roi.tissue.bounds, settings)] if rows else [])
+    return Measurement(tables, [status_layer(rows, roi, settings)] if rows else [])
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ def example(
 ) -> list[Example]:
     """A typical fitted window and a typical unclustered one, where there are such, with envelopes.
 
-    Typical is the median Clark-Evans ratio among up to 200 windows spread over the ROI.
+    Typical is the median μ, or else Clark-Evans ratio, among up to 200 windows spread over the ROI.
     """
     tested = [
         sample
@@ -60,7 +60,7 @@ def example(
         if len(sample.immune_um) >= settings.min_cells
     ]
     done = [(s, analyse(s, settings)) for s in tested[:: 1 + len(tested) // EXAMPLE_CANDIDATES]]
-    done.sort(key=lambda pair: pair[1].clark_evans_r)
+    done.sort(key=lambda pair: pair[1].fit.model.mu if pair[1].fit else pair[1].clark_evans_r)
     fitted = [p for p in done if p[1].status == "ok"] or [p for p in done if p[1].fit]
     unclustered = [p for p in done if p[1].status == NOT_CLUSTERED]
     chosen = [group[len(group) // 2] for group in (fitted, unclustered) if group]

@@ -26,7 +26,7 @@ def relabelling_p(
 ) -> float:
     """The chance that as many cells drawn from all the window's lie as close to each other.
 
-    Both sets are sorted by x. Drawing stops once `alpha` of all the relabellings have been as close,
+    Both sets are sorted by x. Drawing stops once `alpha` of all the relabellings were as close,
     and p is then their share so far (Besag and Clifford 1991, doi:10.1093/biomet/78.2.301).
     """
     observed = mean_neighbour_distance(*immune_um.T.copy()) * (1 + 1e-12)

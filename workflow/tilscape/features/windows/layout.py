@@ -31,7 +31,7 @@ def find_windows(tissue: BaseGeometry, settings: WindowSettings) -> list[Window]
         return []
     squares = _clip(tissue, _corners(tissue, settings), settings)
     found = sorted(squares, key=lambda square: square[:2])
-    kept = found or [(*tissue.bounds[:2], tissue, tissue.area)]
+    kept = found or [(tissue.bounds[0], tissue.bounds[1], tissue, tissue.area)]
     edges = edges_of([square[2] for square in kept], settings.radius_um)
     return [Window(*square, own, not found) for square, own in zip(kept, edges, strict=True)]
 

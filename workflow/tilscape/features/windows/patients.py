@@ -26,10 +26,8 @@ class Metric(NamedTuple):
 
 OF_WINDOWS = (
     Metric("density_per_mm2", "cells/mm²", "immune density", "qcod_density"),
-    Metric(
-        "clark_evans_r", "ratio", "Clark-Evans ratio (below 1: clustered)", "qcod_clark_evans_r"
-    ),
-    Metric("l_excess_um", "µm", "L(r) − r averaged over the radii (above 0: clustered)"),
+    Metric("clark_evans_r", "ratio", "Clark-Evans R, below 1 if clustered", "qcod_clark_evans_r"),
+    Metric("l_excess_um", "µm", "L(r) − r averaged over the radii, above 0 if clustered"),
 )
 OF_FITS = (
     Metric("kappa_per_um2", "clusters/µm²", "Thomas κ, the density of clusters", "qcod_kappa"),
@@ -65,7 +63,7 @@ def summarised(windows: pd.DataFrame, settings: WindowSettings) -> pd.DataFrame:
     return windows.assign(**{m.column: windows[m.column].where(usable) for m in OF_FITS})
 
 
-def _counts(windows: pd.DataFrame, settings: WindowSettings) -> pd.DataFrame:
+def stage_counts(windows: pd.DataFrame, settings: WindowSettings) -> pd.DataFrame:
     """Each patient's windows at each stage, and the first stage that none reached."""
     status = windows["status"]
     stages = windows[IDS].assign(
@@ -82,7 +80,7 @@ def _counts(windows: pd.DataFrame, settings: WindowSettings) -> pd.DataFrame:
 def pool(tables: Tables, settings: WindowSettings) -> pd.DataFrame:
     """Medians and QCoDs over all of a patient's windows, whichever ROI they are in."""
     windows = tables["windows"]
-    counts = _counts(windows, settings)
+    counts = stage_counts(windows, settings)
     spread = spread_by_patient(summarised(windows, settings), [m.column for m in METRICS])
     spread = spread.join(counts["reason"], on=IDS)
     too_few = f"fewer than {FEWEST_FOR_QCOD} windows with a value"

@@ -14,7 +14,7 @@ STEPS = 512
 
 def radii_um(n: int, area_um2: float, limit_um: float) -> Floats:
     """513 radii from 0 to the limit, or to where a circle holds 1,000 cells if that is less."""
-    return np.arange(STEPS + 1) * (min(limit_um, math.sqrt(1000 * area_um2 / math.pi / n)) / STEPS)
+    return np.linspace(0, min(limit_um, math.sqrt(1000 * area_um2 / math.pi / n)), STEPS + 1)
 
 
 def ripley_k(xy_um: Floats, edges: Floats, area_um2: float, r_um: Floats) -> Floats:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tilscape.base.arrays import Floats
 from tilscape.config.windows import WindowSettings
 from tilscape.features.seam import Columns
 from tilscape.features.windows.analysis import NOT_CLUSTERED, TOO_FEW, Analysis, Sample
@@ -14,6 +15,7 @@ from tilscape.features.windows.layout import Window
 from tilscape.features.windows.ripley import besag_l
 from tilscape.slide.density import UM2_PER_MM2
 from tilscape.slide.layers import Layer
+from tilscape.slide.roi import Roi
 from tilscape.stats.thomas import MEAN_DISTANCE_PER_SIGMA, RADIUS_95_PER_SIGMA
 
 CURVE_STRIDE = 8  # the table keeps 65 of the 513 radii
@@ -77,7 +79,7 @@ def window_table(rows: Sequence[Row]) -> Columns:
     return numbers | {"status": [row.status for row in rows]}
 
 
-def curve_rows(window: Window, curves: Curves) -> np.ndarray:
+def curve_rows(window: Window, curves: Curves) -> Floats:
     """A window's part of `curve_table`."""
     columns = (
         *(window.x0_um, window.y0_um, curves.r_um, np.pi * curves.observed**2, curves.observed),
@@ -87,22 +89,26 @@ def curve_rows(window: Window, curves: Curves) -> np.ndarray:
     return np.array(np.broadcast_arrays(*columns))[:, ::CURVE_STRIDE].copy()
 
 
-def curve_table(parts: Sequence[np.ndarray]) -> Columns:
+def curve_table(parts: Sequence[Floats]) -> Columns:
     columns = np.hstack([np.empty((len(CURVE_COLUMNS), 0)), *parts])
     return dict(zip(CURVE_COLUMNS, columns, strict=True))
 
 
-def status_layer(
-    rows: Sequence[Row], bounds_um: Sequence[float], settings: WindowSettings
-) -> Layer:
-    """Windows overlap, so each is drawn as the tile of one step at its centre."""
+def tiles_um(
+    corners_um: Floats, whole_roi: bool, roi: Roi, settings: WindowSettings
+) -> tuple[Floats, Floats]:
+    """A ring and the centres to stamp it at. Windows overlap, so each shows one step of itself."""
+    unit = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
+    if whole_roi:
+        low, high = np.reshape(roi.tissue.bounds, (2, 2))
+        return unit * (high - low), (low + high)[None] / 2
+    return unit * settings.step_um, corners_um + settings.size_um / 2
+
+
+def status_layer(rows: Sequence[Row], roi: Roi, settings: WindowSettings) -> Layer:
     known = {"ok": 0, NOT_CLUSTERED: 2, TOO_FEW: 3}
     codes = [known.get(row.status, 1) for row in rows]
-    if rows[0].whole_roi:
-        low, high = np.reshape(bounds_um, (2, 2))
-        centres_um, sides_um = (low + high)[None] / 2, high - low
-    else:
-        centres_um = np.array([row[:2] for row in rows]) + settings.size_um / 2
-        sides_um = np.full(2, settings.step_um)
-    tile = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * sides_um / 2
+    tile, centres_um = tiles_um(
+        np.array([row[:2] for row in rows]), rows[0].whole_roi, roi, settings
+    )
     return Layer("Moving windows (centres)", [tile], CATEGORIES, codes, centres_um)
