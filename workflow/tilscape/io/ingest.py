@@ -117,7 +117,7 @@ def _rois(
         )
     positions = [part.cells.xy_um for part in named]
     placed = iter(place_annotations(annotations, positions, single_type, str(row.annotations)))
-    in_pixels = found.microns_per_unit if found.microns_per_unit != 1 else None
+    in_pixels = found.microns_per_unit if found.microns_per_unit not in (1, 1000) else None
     scale = detected.microns_per_pixel or annotations.microns_per_unit or in_pixels
     rois = []
     for part in found.parts:

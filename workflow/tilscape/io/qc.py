@@ -107,7 +107,7 @@ def _absent(rule: Rule, found: "pd.DataFrame", allowed: tuple[str, ...]) -> Iter
     if rule.cell_type in allowed:
         return
     if isinstance(rule.test, Threshold):
-        if str(rule.test) not in set(found["label"]):
+        if not found.loc[found["label"] == str(rule.test), "n"].any():
             fault = f"no cell has {rule.column} {rule.test}"
             yield f"{rule.key}: {fault}. {cure.format(rule.cell_type)}"
         return
@@ -159,6 +159,23 @@ def spacing_problems(qc: "pd.DataFrame", settings: RoiSettings) -> list[str]:
     ]
 
 
+def repeat_problems(qc: "pd.DataFrame") -> list[str]:
+    """A patient's ROI that two slides both hold, as a merged export and its parts do."""
+    judged = qc[(qc["status"] == "ok") & (qc["n_cells"] >= FEW_CELLS)]
+    alike = ["patient", "roi", "n_cells", "n_immune", "tissue_area_um2", "spacing_um"]
+    if (twice := judged[judged.duplicated(alike, keep=False)]).empty:
+        return []
+    slides = listing(map(repr, twice.sort_values([*alike, "slide"])["slide"].unique()), 10)
+    return [
+        f"The same cells of the same patient are in more than one of the slides {slides}, and "
+        "would count twice. Remove or exclude the copies in the sheet."
+    ]
+
+
 def cohort_problems(qc: "pd.DataFrame", labels: "pd.DataFrame", config: Config) -> list[str]:
     """What must stop a run, but shows only over all the slides."""
-    return [*label_problems(labels, config), *spacing_problems(qc, config.rois)]
+    return [
+        *label_problems(labels, config),
+        *spacing_problems(qc, config.rois),
+        *repeat_problems(qc),
+    ]

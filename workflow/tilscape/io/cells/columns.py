@@ -14,6 +14,10 @@ _MICRONS = re.compile(r"(?<![a-z])(μm|um|microns?)(?![a-z])")
 _MILLIMETRES = re.compile(r"(?<![a-z])mm(?![a-z])")
 
 
+class NotCellsError(InputError):
+    """A table that may be sound, but is not one of cells."""
+
+
 @dataclass(frozen=True)
 class Columns:
     format: str
@@ -46,7 +50,9 @@ def _recognise(found: dict[str, int], x: Names) -> Format:
         if all(key in found for key in _keys(f.x + f.y))
         and (not f.marks or any(key in found for key in _keys(f.marks)))
     ]
-    return next((f for f in fitting if _keys(f.x) == _keys(x)), fitting[0] if fitting else PLAIN)
+    return next(
+        (f for f in fitting if x and _keys(f.x) == _keys(x)), fitting[0] if fitting else PLAIN
+    )
 
 
 def _unit(table: Table, form: Format, x: Names) -> float | None:
@@ -80,9 +86,9 @@ def _refuse_summary(table: Table, found: dict[str, int]) -> None:
         )
 
 
-def _no_coordinates(table: Table) -> InputError:
+def _no_coordinates(table: Table) -> NotCellsError:
     expected = dict.fromkeys("/".join(f.x + f.y) for f in FORMATS if f.x)
-    return InputError(
+    return NotCellsError(
         f"{table.source} has no coordinates that tilscape knows. Name their columns in cells.x "
         f"and cells.y. Expected: {listing(expected)}. "
         f"Found: {listing(filter(None, table.names), 30)}."

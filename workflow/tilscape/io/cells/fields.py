@@ -52,6 +52,8 @@ class Column:
             )
         found = [name.strip() for name in _text(encoded.dictionary).to_pylist()] + [""]
         names = sorted(set(found))
+        if swallowed := next((name for name in names if "\n" in name), None):
+            raise InputError(f"{self.title}: a quote opens and swallows rows: {swallowed[:60]!r}.")
         position = {name: i for i, name in enumerate(names)}
         indices = encoded.indices
         if indices.null_count:

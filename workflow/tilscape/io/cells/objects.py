@@ -17,6 +17,7 @@ from tilscape.base.errors import InputError
 from tilscape.base.grid import unpacked
 from tilscape.base.header import name_key
 from tilscape.base.text import decode
+from tilscape.io.cells.columns import NotCellsError
 from tilscape.io.cells.table import Table, memory_table
 
 MOST_MB = 4000
@@ -69,11 +70,9 @@ class _Parser:
         if _qupath_kind(feature, properties) not in _CELL_KINDS or not feature.get("geometry"):
             self.others += 1
             return
-        # QuPath's tables place a cell at its nucleus too.
+        x, y = shape(feature["geometry"]).centroid.bounds[:2]  # as in QuPath's tables
         nucleus = feature.get("nucleusGeometry")
-        outline = shape(nucleus or feature["geometry"])
-        x, y = outline.centroid.bounds[:2]
-        label, area = _qupath_class(properties), outline.area if nucleus else None
+        label, area = _qupath_class(properties), shape(nucleus).area if nucleus else None
         measured = self._measured(properties.get("measurements") or {})
         self.cells.append(_Cell(x, y, label, str(feature.get("id", "")), area, measured))
 
@@ -134,7 +133,7 @@ def open_objects(path: Path, wanted: Collection[str]) -> Table:
     ) as error:
         raise InputError(f"{path}: cell {len(parser.cells) + 1} is malformed ({error}).") from error
     if not parser.cells and parser.others:
-        raise InputError(f"{path} holds annotations and no cells. List it under `annotations`.")
+        raise NotCellsError(f"{path} holds annotations and no cells. List it as `annotations`.")
     if not (parser.cells or is_geojson or "nuc" in top or "cells" in top):
         raise InputError(f"{path} is JSON, but not cells from QuPath, HoVer-Net or CellViT.")
     container = "GeoJSON" if is_geojson else "CellViT" if "cells" in top else "HoVer-Net"

@@ -114,9 +114,14 @@ def _rois(
     return rois
 
 
+def is_bare_export(table: Table) -> bool:
+    """Whether this is what QuPath writes for an image with no detections: one column, no rows."""
+    return table.first_row is None and table.names == ["Image"]
+
+
 def read_cells(table: Table, row: SheetRow, config: Config) -> SlideCells:
     """The cells of each ROI in the table. A table with no rows is one ROI with no cells."""
-    if table.first_row is None and table.names == ["Image"]:  # QuPath, with nothing to measure
+    if is_bare_export(table):
         return no_cells(row, config)
     plan = plan_reading(table, row, config)
     read = read_planned(plan, config)

@@ -81,7 +81,8 @@ def _by_label(
         types = ", ".join(rule.cell_type for rule in naming if rule.cell_type)
         counts.append(LabelCount(name, labels[i], n, types, _status(name, labels[i], naming, rest)))
     missing = np.array([count.status == "missing" for count in counts])[codes]
-    return {rule: is_named[codes] for rule, is_named in named.items()}, missing, counts
+    met = {rule: is_named[codes] for rule, is_named in named.items()}
+    return met, missing, [count for count in counts if count.n]
 
 
 def _by_threshold(
@@ -91,7 +92,8 @@ def _by_threshold(
     # A 32-bit 0.7 is below 0.7, and would fail the threshold that it equals.
     like = np.float32 if str(column.values.type) == "float" else float
     met, missing = {}, np.isnan(values)
-    counts = [LabelCount(name, "", int((missing & rows).sum()), "", "missing")]
+    lacking = int((missing & rows).sum())
+    counts = [LabelCount(name, "", lacking, "", "missing")] if lacking else []
     for rule in rules:
         assert isinstance(rule.test, Threshold)
         low, high = rule.test.min, rule.test.max
@@ -122,7 +124,7 @@ def type_cells(columns: Mapping[str, Column], rows: Bools, config: Config) -> Ty
     types = {name: rows.copy() for name, given in config.cell_types.items() if given != "rest"}
     typed, ignored, counts = rows.copy(), np.zeros_like(rows), []
     for met, missing, found in _by_column(columns, rules_of(config), rows, rest):
-        counts += [count for count in found if count.n]
+        counts += found
         for rule, meets in met.items():
             if rule.cell_type is None:
                 ignored |= meets
