@@ -36,7 +36,7 @@ def train(
             f"file to write, such as {what}.npz."
         )
     trained = _fit(what, loaded)
-    save_model(path, trained.model, trained.forest)
+    save_model(path, trained.model, trained.classifier)
     summary, figure = (path.with_name(f"{path.stem}_training.{end}") for end in ("json", "png"))
     write_text(summary, json.dumps(_summary(trained), indent=1, ensure_ascii=False) + "\n")
     _save_figure(figure, trained)

@@ -16,6 +16,8 @@ NuclearFeature = Literal[
     "red_entropy_bits",
     "min_grey",
     "max_grey",
+    "mean_hematoxylin",
+    "mean_eosin",
     "surround_hematoxylin",
     "surround_eosin",
 ]
@@ -46,11 +48,11 @@ class NucleusSettings(Section):
 
 
 class LymphocyteRule(Section):
-    min_area_um2: float = Field(8, ge=0, description="Smallest lymphocyte nucleus.")
-    max_area_um2: float = Field(32, gt=0, description="Largest lymphocyte nucleus.")
+    min_area_um2: float = Field(6, ge=0, description="Smallest lymphocyte nucleus.")
+    max_area_um2: float = Field(24, gt=0, description="Largest lymphocyte nucleus.")
     max_axis_ratio: float = Field(1.7, ge=1, description="Greatest length over width.")
     max_median_red: float = Field(
-        110, ge=0, le=255, description="Palest median red, after stain normalisation."
+        125, ge=0, le=255, description="Palest median red, after stain normalisation."
     )
 
 
@@ -62,10 +64,10 @@ class DabSettings(Section):
         description="Radii at which stained cells are sought.",
     )
     min_density: float = Field(
-        1.0, gt=0, le=5, description="Least mean DAB optical density of a positive cell."
+        0.8, gt=0, le=5, description="Least mean DAB optical density of a positive cell."
     )
-    min_contrast: float = Field(
-        0.5, gt=0, le=5, description="Least step in stain across a positive cell's edge."
+    min_excess: float = Field(
+        0.6, gt=0, le=5, description="Least by which that density exceeds the cell's surroundings."
     )
     min_area_um2: float = Field(20, ge=0, description="Smallest positive cell.")
 
@@ -99,7 +101,10 @@ class TrainingSettings(Section):
     classes: dict[str, Annotated[int, Field(ge=0)]] = Field(
         {}, description="Each class's value in the label masks. Other values are unlabelled."
     )
-    trees: int = Field(50, ge=1, le=1000, description="Trees in the random forest.")
+    classifier: Literal["linear", "forest"] = Field(
+        "linear", description="Nuclei: logistic regression, or a random forest."
+    )
+    trees: int = Field(50, ge=1, le=1000, description="Trees in a random forest.")
     features: tuple[NuclearFeature, ...] = Field(
         get_args(NuclearFeature),
         min_length=1,

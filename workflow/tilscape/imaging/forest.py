@@ -44,7 +44,7 @@ class Forest(NamedTuple):
 def fit_forest(
     x: NDArray, labels: Ints, trees: int, leaf_size: int, split_features: int, seed: int
 ) -> Forest:
-    """A forest in which every class weighs the same. `labels` hold each of 0, 1, … at least once."""
+    """A forest that weighs all classes alike. `labels` hold each of 0, 1, … at least once."""
     from sklearn.ensemble import RandomForestClassifier
 
     fitted = RandomForestClassifier(

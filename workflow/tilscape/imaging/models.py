@@ -1,4 +1,4 @@
-"""Trained classifiers on disk: a JSON description and a forest's arrays, in one `.npz` archive.
+"""Trained classifiers on disk: a JSON description and the classifier's arrays, in one `.npz` archive.
 
 Loading reads numbers and text only. It runs no code from the file.
 """
@@ -17,9 +17,12 @@ from tilscape.base.files import aside
 from tilscape.config.imaging import NucleusSettings, SpectrumSettings
 from tilscape.config.section import Section
 from tilscape.imaging.forest import Forest
+from tilscape.imaging.linear import Linear
 
 # Raise this with any change to the file, or to what a feature or metric means.
 FORMAT_VERSION = 1
+
+Classifier = Forest | Linear
 
 
 class Model(Section):
@@ -44,13 +47,15 @@ class TissueModel(Model):
 M = TypeVar("M", bound=Model)
 
 
-def save_model(path: Path, model: Model, forest: Forest) -> None:
+def save_model(path: Path, model: Model, classifier: Classifier) -> None:
     header = {"version": FORMAT_VERSION, "kind": model.kind, "model": model.model_dump()}
     with aside(path) as partial, partial.open("wb") as file:
-        np.savez_compressed(file, allow_pickle=False, header=json.dumps(header), **forest._asdict())
+        np.savez_compressed(
+            file, allow_pickle=False, header=json.dumps(header), **classifier._asdict()
+        )
 
 
-def load_model(path: Path, expected: type[M]) -> tuple[M, Forest]:
+def load_model(path: Path, expected: type[M]) -> tuple[M, Classifier]:
     cure = f"Make it with `tilscape train {expected.kind} CONFIG`."
     if not path.is_file():
         raise InputError(f"{path} (imaging.model) does not exist. {cure}")
@@ -60,11 +65,12 @@ def load_model(path: Path, expected: type[M]) -> tuple[M, Forest]:
             if (header["kind"], header["version"]) != (expected.kind, FORMAT_VERSION):
                 raise ValueError(f"it is for {header['kind']}, in format {header['version']}")
             model = expected.model_validate(header["model"])
-            forest = Forest(*(archive[name] for name in Forest._fields))
-        if not forest.is_sound(len(model.features), len(model.classes)):
-            raise ValueError("its trees are damaged")
+            form = Forest if "roots" in archive else Linear
+            classifier = form(*(archive[name] for name in form._fields))
+        if not classifier.is_sound(len(model.features), len(model.classes)):
+            raise ValueError("its numbers are damaged")
     except (ValueError, KeyError, TypeError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
             f"{path} is not a {expected.kind} model in format {FORMAT_VERSION} ({error}). {cure}"
         ) from error
-    return model, forest
+    return model, classifier

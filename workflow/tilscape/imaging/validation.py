@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from tilscape.base.arrays import Bools, Floats, Ints
-from tilscape.imaging.forest import Forest
-from tilscape.imaging.models import Model
+from tilscape.imaging.models import Classifier, Model
 from tilscape.stats.roc import area_under_roc
 
 
@@ -50,7 +49,7 @@ def by_class(classes: tuple[str, ...], labels: Ints, probabilities: Floats) -> l
 @dataclass(frozen=True, eq=False)
 class Trained:
     model: Model
-    forest: Forest
+    classifier: Classifier
     results: list[ClassResult]
     held_out: str  # what the results were measured on, in words
     details: dict[str, Any]  # the choices made on the way, fit for JSON

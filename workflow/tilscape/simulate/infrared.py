@@ -103,7 +103,7 @@ def simulate_spectra(codes: NDArray, seed: int, array: str, patient: str, core: 
     """(rows, columns, bands) of absorbance.
 
     Band heights vary by patient and by pixel, and each array has its own residue of paraffin.
-    Classes mix at their borders, thickness varies, scattering tilts the baseline, and there is noise.
+    Classes mix at their borders, thickness varies, and scattering tilts the noisy baseline.
     """
     rng = stream(seed, "infrared", "spectra", patient, core)
     own = stream(seed, "infrared", "chemistry", patient).lognormal(0, 0.08, len(_BANDS))
@@ -172,7 +172,7 @@ def _survival(hazard_ratio: float, rng: np.random.Generator) -> Record:
 
 
 def write_infrared_cohort(folder: Path, patients: int, seed: int, null: bool = False) -> Path:
-    """Write cubes, labels to train on, both sheets, `clinical.csv` and `truth.csv`; return the config.
+    """Write cubes, labels, both sheets, `clinical.csv` and `truth.csv`; return the config.
 
     The hazard doubles with each doubling of I for reactive stroma or, with `null`, is constant.
     """

@@ -11,20 +11,25 @@ from tilscape.imaging.brightfield.nuclei import shape_features
 from tilscape.imaging.brightfield.objects import Objects, joined
 from tilscape.imaging.brightfield.slides import Rgb
 from tilscape.imaging.brightfield.stains import Plane, Stains
+from tilscape.imaging.brightfield.symmetry import disc
 from tilscape.imaging.brightfield.tiles import Detections, Detector
 
 _FEATURES = ("nuclear_area_um2", "eccentricity", "axis_ratio", "mean_hematoxylin", "mean_dab")
 # Hematoxylin fills in the middle of a cell with a stained membrane, and dense DAB is so near
 # black that deconvolution gives part of it to hematoxylin.
 _CELL_STAIN = np.array([[0.5, 1.0]])
-_PALEST_NUCLEUS = 0.3
+_PALEST_NUCLEUS, _GRANULE_UM, _SURROUND_UM = 0.3, 1.0, 2.0
 
 
 def _positive_cells(amounts: Plane, pixel_um: float, settings: DabSettings) -> Objects:
+    """Browner than a threshold and than their surroundings, once small granules are removed."""
     stain = np.asarray(cv2.transform(amounts, _CELL_STAIN))
+    stain = cv2.morphologyEx(stain, cv2.MORPH_OPEN, disc(round(_GRANULE_UM / pixel_um)))
     radii = [radius / pixel_um for radius in settings.radii_um]
-    cells = find_blobs(stain, radii, settings.min_contrast, settings.min_density)
-    is_brown = cells.mean(cells.values(amounts)[:, 1]) >= settings.min_density
+    cells = find_blobs(stain, radii, settings.min_excess / 2, settings.min_density)
+    inside = cells.mean(cells.values(amounts)[:, 1])
+    around = np.median(cells.along_edge(amounts, _SURROUND_UM / pixel_um)[..., 1], axis=1)
+    is_brown = inside >= np.maximum(settings.min_density, around + settings.min_excess)
     return cells.where(is_brown & (cells.sizes * pixel_um**2 >= settings.min_area_um2))
 
 

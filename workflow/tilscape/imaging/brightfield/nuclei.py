@@ -14,8 +14,7 @@ from tilscape.imaging.brightfield.objects import Objects
 from tilscape.imaging.brightfield.slides import Rgb
 from tilscape.imaging.brightfield.stains import Plane, Stains, is_ink, normalised_rgb
 from tilscape.imaging.brightfield.tiles import Detections, Detector
-from tilscape.imaging.forest import Forest
-from tilscape.imaging.models import NucleusModel
+from tilscape.imaging.models import Classifier, NucleusModel
 
 FEATURES: tuple[str, ...] = get_args(NuclearFeature)
 # Red's optical density with eosin's part halved, which keeps most red cells from being nuclei.
@@ -63,10 +62,13 @@ def measure_nuclei(
     """A picture's nuclei with their features, as yet all of one type."""
     amounts = stains.amounts(rgb)
     nuclei = find_nuclei(amounts, pixel_um, settings)
+    inside = nuclei.values(amounts)
     surround = nuclei.along_edge(amounts, _SURROUND_UM / pixel_um).mean(axis=1, dtype=float)
     features = {
         **shape_features(nuclei, pixel_um),
-        **colour_features(nuclei, normalised_rgb(nuclei.values(amounts))),
+        **colour_features(nuclei, normalised_rgb(inside)),
+        "mean_hematoxylin": nuclei.mean(inside[:, 0]),
+        "mean_eosin": nuclei.mean(inside[:, 1]),
         "surround_hematoxylin": surround[:, 0],
         "surround_eosin": surround[:, 1],
     }
@@ -122,13 +124,13 @@ def rule_detector(stains: Stains, settings: NucleusSettings, rule: LymphocyteRul
     return replace(measuring, detect=detect, types=("lymphocyte", "other"))
 
 
-def model_detector(stains: Stains, model: NucleusModel, forest: Forest) -> Detector:
-    """Nuclei named by a trained model, with the forest's vote for that name as `probability`."""
+def model_detector(stains: Stains, model: NucleusModel, classifier: Classifier) -> Detector:
+    """Nuclei named by a trained model, each with the `probability` of its name."""
     measuring = measuring_detector(stains, model.nuclei, model.smoothing_um)
 
     def detect(rgb: Rgb, pixel_um: float) -> Detections:
         found = measuring.detect(rgb, pixel_um)
-        votes = forest.probabilities(feature_matrix(found, model.features))
+        votes = classifier.probabilities(feature_matrix(found, model.features))
         features = found.features | {"probability": votes.max(axis=1)}
         return replace(found, features=features, codes=votes.argmax(axis=1))
 

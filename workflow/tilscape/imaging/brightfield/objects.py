@@ -11,6 +11,7 @@ from tilscape.base.jit import kernel
 
 _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
 DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_NUDGE = 1e-6  # so that rounding, which differs by tile, does not pick the pixel on a border
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,7 @@ class Objects:
 
     @cached_property
     def semi_axes(self) -> tuple[Floats, Floats]:
-        """Major and minor radius of the ellipse with the same second moments; pixels are squares."""
+        """Major and minor radius of the ellipse with the same second moments."""
         x, y = self._x_and_y
         mean_x, mean_y = (self.centres - 0.5).T
         xx, yy = self.mean(x * x) - mean_x**2 + 1 / 12, self.mean(y * y) - mean_y**2 + 1 / 12
@@ -79,7 +80,7 @@ class Objects:
 
     def along_edge(self, image: NDArray, beyond: float) -> NDArray:
         """The image's values on `outlines(beyond)`."""
-        x, y = np.moveaxis(self.outlines(beyond).astype(np.int32), -1, 0)
+        x, y = np.moveaxis((self.outlines(beyond) + _NUDGE).astype(np.int32), -1, 0)
         return image[y.clip(0, self.shape[0] - 1), x.clip(0, self.shape[1] - 1)]
 
 
@@ -102,8 +103,8 @@ def _reach(
         for d in range(len(DIRECTIONS)):
             radius = 0.75
             while True:
-                x = centres[i, 0] + radius * DIRECTIONS[d, 0]
-                y = centres[i, 1] + radius * DIRECTIONS[d, 1]
+                x = centres[i, 0] + radius * DIRECTIONS[d, 0] + _NUDGE
+                y = centres[i, 1] + radius * DIRECTIONS[d, 1] + _NUDGE
                 if not (0 <= x < columns and 0 <= y < rows):
                     break
                 if owner[int(y), int(x)] != i + 1:

@@ -48,10 +48,10 @@ def _detector(slide: Slide, tissue: Tissue, settings: ImagingSettings) -> Detect
     stains = macenko(sample_pixels(slide, tissue), tissue.glass)
     if settings.model is None:
         return rule_detector(stains, settings.nuclei, settings.lymphocyte)
-    model, forest = load_model(settings.model, NucleusModel)
+    model, classifier = load_model(settings.model, NucleusModel)
     if model.nuclei != settings.nuclei:
         raise InputError(
             f"{settings.model} learned from nuclei found with other settings ({model.nuclei}). "
             "Set those under imaging.nuclei, or train it again."
         )
-    return model_detector(stains, model, forest)
+    return model_detector(stains, model, classifier)

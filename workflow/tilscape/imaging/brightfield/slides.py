@@ -129,7 +129,9 @@ def _pyramid(path: Path) -> tuple[tuple[Level, ...], float]:
 
 def _flat_image(path: Path) -> tuple[tuple[Level, ...], float]:
     """PNG, JPEG or untiled TIFF. libvips unpacks a large one to a temporary file."""
-    image = pyvips.Image.new_from_file(str(path), fail_on="truncated")
+    image = pyvips.Image.new_from_source(
+        pyvips.Source.new_from_file(str(path)), "", fail_on="error"
+    )
     if image.bands < 3:
         raise InputError(f"{path} is not a colour image, so its stains cannot be told apart.")
     image = image.colourspace("srgb")

@@ -79,5 +79,5 @@ def normalised_rgb(amounts: NDArray) -> Rgb:
 
 
 def hematoxylin_and_dab(glass: Floats) -> Stains:
-    """Colour deconvolution with fixed stains: scaling DAB by slide would make any slide positive."""
+    """Deconvolution with fixed stains: scaling DAB by slide would make every slide positive."""
     return Stains(glass, np.linalg.pinv(HEMATOXYLIN_DAB.T))

@@ -34,24 +34,31 @@ def find_tissue(slide: Slide, settings: TissueSettings, drop_ink: bool) -> Tissu
     pixel_um = max(OVERVIEW_UM, math.sqrt(frame.area / MOST_OVERVIEW_PIXELS))
     overview = read_whole(slide, pixel_um)
     glass = glass_colour(overview)
-    is_black = (overview.max(axis=2) < 100) & (np.ptp(overview, axis=2) < 10)
-    stained = (overview < glass * math.exp(-settings.min_density)).any(axis=2) & ~is_black
-    mask = _tidied(stained & ~is_ink(overview) if drop_ink else stained, pixel_um, settings)
+    stained = (overview < glass * math.exp(-settings.min_density)).any(axis=2)
+    mask = _tidied(stained & ~_pen_marks(overview, drop_ink), pixel_um, settings)
     mask = np.pad(mask, (0, 1), mode="edge")  # for the part of a pixel at the far edges
     return Tissue(overview, pixel_um, mask, _outline(mask, pixel_um, frame), glass)
 
 
 def glass_colour(overview: Rgb) -> Floats:
-    """The colour of the brightest grey pixels, or a scanner's usual white if there are few.
+    """The colour of the brightest even grey, since tissue is uneven; with none, of the brightest.
 
-    Pure white is passed over, since scanners fill unscanned parts with it.
+    Pure white comes second, because scanners also fill unscanned parts with it.
     """
     darkest = overview.min(axis=2)
-    is_bright = (darkest > 190) & (np.ptp(overview, axis=2) < 20)
-    if is_bright.mean() < 0.02:
-        return np.full(3, WHITE)
-    scanned = is_bright & (darkest < 255)
-    return np.percentile(overview[scanned if scanned.any() else is_bright], 90, axis=0)
+    is_even = cv2.morphologyEx(darkest, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) <= 6
+    is_glass = is_even & (darkest > 190) & (np.ptp(overview, axis=2) < 20)
+    for chosen in (is_glass & (darkest < 255), is_glass):
+        if chosen.mean() >= 0.02:
+            return np.percentile(overview[chosen], 90, axis=0)
+    return np.maximum(np.percentile(overview, 99, axis=(0, 1)), WHITE)
+
+
+def _pen_marks(overview: Rgb, coloured: bool) -> Bools:
+    """Strokes at least three pixels wide, with the blurred fringe around them."""
+    is_black = (overview.max(axis=2) < 100) & (np.ptp(overview, axis=2) < 10)
+    is_pen = is_black | is_ink(overview) if coloured else is_black
+    return cv2.dilate(cv2.erode(is_pen.view(np.uint8), disc(1.5)), disc(3)) > 0
 
 
 def _tidied(mask: Bools, pixel_um: float, settings: TissueSettings) -> Bools:

@@ -11,7 +11,7 @@ from sklearn.model_selection import GroupKFold
 
 from tilscape.base.arrays import Floats, Ints
 from tilscape.base.errors import InputError
-from tilscape.config.imaging import ImagingSettings
+from tilscape.config.imaging import ImagingSettings, TrainingSettings
 from tilscape.geometry.matching import match_points
 from tilscape.imaging.brightfield.nuclei import feature_matrix, measuring_detector
 from tilscape.imaging.brightfield.slides import Box, Slide, open_slide
@@ -23,7 +23,7 @@ from tilscape.imaging.brightfield.tiles import (
     working_pixel_um,
 )
 from tilscape.imaging.brightfield.tissue import find_tissue
-from tilscape.imaging.forest import Forest, fit_forest
+from tilscape.imaging.forest import fit_forest
 from tilscape.imaging.labels import (
     LabelledImage,
     is_mask,
@@ -32,7 +32,8 @@ from tilscape.imaging.labels import (
     read_training_sheet,
     require_classes,
 )
-from tilscape.imaging.models import NucleusModel
+from tilscape.imaging.linear import fit_linear
+from tilscape.imaging.models import Classifier, NucleusModel
 from tilscape.imaging.validation import Trained, by_class
 
 POINT_REACH_UM, LEAF_SIZE = 4.0, 5
@@ -114,23 +115,25 @@ def labelled_nuclei(
     return table[names != "", 2:], names[names != ""], int(unmatched)
 
 
-def _fit(x: Floats, labels: Ints, trees: int, seed: int) -> Forest:
-    return fit_forest(x, labels, trees, LEAF_SIZE, round(math.sqrt(x.shape[1])), seed)
+def _fit(x: Floats, labels: Ints, settings: TrainingSettings, seed: int) -> Classifier:
+    if settings.classifier == "linear":
+        return fit_linear(x, labels)
+    return fit_forest(x, labels, settings.trees, LEAF_SIZE, round(math.sqrt(x.shape[1])), seed)
 
 
 def _held_out_votes(
-    x: Floats, labels: Ints, patients: NDArray, folds: int, trees: int, seed: int
+    x: Floats, labels: Ints, patients: NDArray, folds: int, settings: TrainingSettings, seed: int
 ) -> Floats:
-    """Each nucleus's votes from a forest that saw none of its patient's."""
+    """Each nucleus's votes from a classifier that saw none of its patient's."""
     votes = np.zeros((len(x), labels.max() + 1))
     for seen, unseen in GroupKFold(folds).split(x, groups=patients):
         known, codes = np.unique(labels[seen], return_inverse=True)
-        votes[np.ix_(unseen, known)] = _fit(x[seen], codes, trees, seed).probabilities(x[unseen])
+        votes[np.ix_(unseen, known)] = _fit(x[seen], codes, settings, seed).probabilities(x[unseen])
     return votes
 
 
 def train_nuclei(settings: ImagingSettings, folder: Path, seed: int) -> Trained:
-    """A forest fitted to all the labelled nuclei, and its cross-validation by patient."""
+    """A classifier fitted to all the labelled nuclei, and its cross-validation by patient."""
     training = settings.training
     rows = read_training_sheet(training, folder)
     if any(row.role for row in rows):
@@ -148,7 +151,7 @@ def train_nuclei(settings: ImagingSettings, folder: Path, seed: int) -> Trained:
     patients = np.repeat([row.patient for row in rows], list(map(len, parts)))
     n_patients = len(set(patients))
     if (folds := min(training.folds, n_patients)) > 1:
-        votes = _held_out_votes(x, labels, patients, folds, training.trees, seed)
+        votes = _held_out_votes(x, labels, patients, folds, training, seed)
         results = by_class(classes, labels, votes)
         held_out = f"{n_patients} patients, held out in {folds} folds"
     else:
@@ -160,4 +163,4 @@ def train_nuclei(settings: ImagingSettings, folder: Path, seed: int) -> Trained:
         smoothing_um=training.smoothing_um,
     )
     details = {"labelled_nuclei": counts, "points_without_a_nucleus": sum(unmatched)}
-    return Trained(model, _fit(x, labels, training.trees, seed), results, held_out, details)
+    return Trained(model, _fit(x, labels, training, seed), results, held_out, details)

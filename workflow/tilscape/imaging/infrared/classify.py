@@ -11,11 +11,10 @@ from tilscape.base.files import aside
 from tilscape.config.imaging import ImagingSettings
 from tilscape.config.label_map import MOST_GRID_PIXELS
 from tilscape.imaging.errors import no_pixel_size
-from tilscape.imaging.forest import Forest
 from tilscape.imaging.infrared.cubes import Cube, open_cube
 from tilscape.imaging.infrared.metrics import spectral_metrics
 from tilscape.imaging.infrared.spectra import preprocessor
-from tilscape.imaging.models import TissueModel, load_model
+from tilscape.imaging.models import Classifier, TissueModel, load_model
 from tilscape.imaging.pictures import class_colours, fitted, labelled, save_overlay
 from tilscape.slide.roi import LabelMap
 
@@ -40,7 +39,7 @@ def segment_cube(
     return LabelMap(codes, pixel_um, classes)
 
 
-def classify(cube: Cube, model: TissueModel, forest: Forest) -> tuple[NDArray, NDArray]:
+def classify(cube: Cube, model: TissueModel, forest: Classifier) -> tuple[NDArray, NDArray]:
     """Each pixel's class code, and its amide I absorbance."""
     axis = np.array(model.wavenumbers_per_cm)
     metrics = spectral_metrics(axis).only(model.features)

@@ -104,7 +104,7 @@ def draw_examples(
     settings: TrainingSettings,
     seed: int,
 ) -> Examples:
-    """Every core has the same quota, so that a generously labelled one does not outweigh the rest."""
+    """Every core has the same quota, so a generously labelled one does not outweigh the rest."""
     quota = math.ceil(settings.spectra_per_class / len(rows))
     sums, parts = np.zeros((len(settings.classes), len(axis))), []
     for core, row in enumerate(rows):

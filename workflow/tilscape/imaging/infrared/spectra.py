@@ -45,7 +45,7 @@ class Preprocessor:
     min_amide: float
 
     def __call__(self, raw: NDArray) -> tuple[Floats, Bools, Floats]:
-        """Each spectrum's amide I, whether it is tissue and, for tissue, its readout over amide I."""
+        """Each spectrum's amide I, whether it is tissue, and the tissue's readouts over it."""
         centred = raw[..., self.bands] - self.mean
         is_finite = np.isfinite(centred).all(axis=-1)
         centred[~is_finite] = 0

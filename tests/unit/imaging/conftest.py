@@ -1,0 +1,3 @@
+import pytest
+
+pytest.importorskip("openslide", reason="the imaging extra is not installed")
