@@ -112,7 +112,7 @@ def _response(name: str, outcome: Outcome, column: str, clinical: ClinicalTable)
         responded = _matches(codes, outcome.positive, "positive", column)
     known = codes.notna()
     if outcome.also_positive:
-        also = _also_positive(outcome.also_positive, clinical)
+        also = _also_positive(outcome, clinical)
         known &= responded | also.notna()
         responded |= also.fillna(False).astype(bool)
     if outcome.levels:
@@ -122,11 +122,14 @@ def _response(name: str, outcome: Outcome, column: str, clinical: ClinicalTable)
     return Response(name, codes.index, responded.to_numpy(), level, levels).take(known.to_numpy())
 
 
-def _also_positive(rule: Mapping[str, Sequence[str]], clinical: ClinicalTable) -> pd.Series:
+def _also_positive(outcome: Outcome, clinical: ClinicalTable) -> pd.Series:
     """Whether every column matches; unknown where only a missing value could decide it."""
     every = True
-    for column, wanted in rule.items():
+    for column, wanted in outcome.also_positive.items():
         codes = as_codes(clinical.text(column))
-        _refuse_near_misses(codes, wanted, "also_positive", column)
-        every = every & codes.isin(as_codes(wanted)).astype("boolean").mask(codes.isna())
+        if column == outcome.column and set(wanted) <= set(outcome.levels):
+            found = codes.isin(as_codes(wanted))  # a declared level need not occur
+        else:
+            found = _matches(codes, wanted, "also_positive", column)
+        every = every & found.astype("boolean").mask(codes.isna())
     return every

@@ -97,7 +97,7 @@ class Optimum:
     beta: Floats
     log_likelihood: float
     covariance: Floats
-    step: Floats  # the Newton step not taken, which stays large for an infinite coefficient
+    step: Floats  # the last Newton step, which stays large for an infinite coefficient
 
 
 def normal_p(z: Floats | float) -> Floats:
@@ -168,7 +168,7 @@ def maximise(objective: Objective, beta: Floats, iterations: int = 200) -> Optim
             return None
         step = covariance @ gradient
         if abs(gradient @ step) < 1e-10:
-            return Optimum(beta, value, covariance, step)
+            return Optimum(beta + step, value, covariance, step)
         step = step * min(1.0, 5.0 / np.abs(step).max())
         for _ in range(30):
             trial = objective(beta + step)

@@ -61,7 +61,7 @@ def strongest_forest(study: Study) -> Iterator[Block]:
     yield Plot(
         f"{study.name} features",
         forest(panels, f"{study.summary.measure.capitalize()} per SD"),
-        f"The numeric features with the least p. Each square is the {study.summary.measure} for one "
+        f"The numeric features of least p. Each square is the {study.summary.measure} for one "
         "standard deviation, with its 95% interval: right of the dashed line, higher values go "
         f"with {'earlier events' if study.is_survival else 'more responses'}. Findings are "
         f"orange-red. A star marks density itself, which is not adjusted for density. {CHOSEN}",
@@ -128,9 +128,9 @@ def absence_table(study: Study) -> Iterator[Block]:
         titles |= {"lower": "Lower", "upper": "Upper", "p": "p", "q": "q"}
         yield Table(
             rows.assign(name=list(map(label, rows.itertuples())))[[*titles]].rename(columns=titles),
-            f"Patients who lack a feature against those who have it, {study.adjusted}: a cold tumor "
-            "has no clusters to measure. One feature stands for all that the same patients lack. "
-            "These tests describe; they are no findings.",
+            f"Patients who lack a feature against those who have it, {study.adjusted}: a cold "
+            "tumor has no clusters to measure. One feature stands for all that the same patients "
+            "lack. These tests describe; they are no findings.",
             "tests",
         )
 

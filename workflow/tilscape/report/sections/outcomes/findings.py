@@ -62,7 +62,7 @@ def _exploratory(study: Study, rows: pd.DataFrame) -> str:
             f"no feature can be a finding: with {size}, every model {study.adjusted} has under "
             f"{MIN_EVENTS_PER_TERM} events a term."
         )
-    thin = f" with enough events (of {len(tested)})" if len(eligible) < len(tested) else ""
+    thin = f" of {len(tested)} that have enough events" if len(eligible) < len(tested) else ""
     return (
         f"no feature is associated, {study.adjusted} (smallest {p_text(eligible['q'].min(), 'q')} "
         f"among {len(eligible)}{thin}). With {size}, {study.summary.measure}s under "
@@ -90,14 +90,15 @@ def cautions(study: Study) -> Iterator[str]:
     if len(withheld):
         yield (
             f"{study.name}: q ≤ {study.alpha:g} is no finding for "
-            f"{listing(map(label, withheld.itertuples()), 3)}, with under {MIN_EVENTS_PER_TERM} events a term."
+            f"{listing(map(label, withheld.itertuples()), 3)}, with under "
+            f"{MIN_EVENTS_PER_TERM} events a term."
         )
     full = matching(study.table("model_checks"), model=study.summary.full_model)
     for check in full[:1].itertuples():
         if check.status != "ok":
             yield (
                 f"{study.name}: the model {study.adjusted} has no fit ({check.status}: "
-                f"{check.terms} terms, {check.events} events), so no feature has an adjusted result."
+                f"{check.terms} terms, {check.events} events), so no result is fully adjusted."
             )
         elif check.note:
             yield f"{study.name}: adjusted models have no estimate for {check.note}."

@@ -33,9 +33,9 @@ def _models(studies: Sequence[Study]) -> Iterator[str]:
             for s in timed
         ]
         yield (
-            f"Time to event ({'; '.join(names)}) was analysed by Kaplan-Meier curves, log-rank tests "
-            "and Cox regression with Efron's method for ties, and proportional hazards were checked "
-            "by a score test against ranked time (Grambsch and Therneau 1994)."
+            f"Time to event ({'; '.join(names)}) was analysed by Kaplan-Meier curves, log-rank "
+            "tests and Cox regression with Efron's method for ties. Proportional hazards were "
+            "checked by a score test against ranked time (Grambsch and Therneau 1994)."
         )
     if any(study.summary.competing_events for study in timed):
         yield (
@@ -70,7 +70,8 @@ def _adjustment(results: Results, study: Study) -> Iterator[str]:
         )
     if "density" in model:
         spline = "a restricted cubic spline of its logarithm"
-        yield f"Density entered as {spline if config.evidence.density == 'spline' else 'quartiles'}."
+        coding = spline if config.evidence.density == "spline" else "quartiles"
+        yield f"Density entered as {coding}."
 
 
 def _correction(results: Results) -> str:

@@ -97,8 +97,8 @@ def _stability(study: Study, subtypes: pd.DataFrame) -> Iterator[Plot]:
     yield Plot(
         f"{study.name} stability {_title(subtypes)}",
         stability_grid(rows, study.summary.measure, study.alpha),
-        f"Unadjusted {study.summary.measure}s of {_title(subtypes)} at every hexagon size and k. In "
-        "each cell the grey square is the reference, and the dots are the other subtypes by rising "
+        f"Unadjusted {study.summary.measure}s of {_title(subtypes)} at every hexagon size and k. "
+        "In a cell the grey square is the reference, and the dots are the other subtypes by rising "
         f"immune density, sized by patients and outlined where p ≤ {study.alpha:g}; a cross has no "
         f"estimate. The box is the chosen solution. Subtypes differ at p ≤ {study.alpha:g} in "
         f"{(overall <= study.alpha).sum()} of {len(overall)} solutions: trust a pattern that "
