@@ -11,6 +11,7 @@ from tilscape.config.spatil import SpatilSettings
 from tilscape.features.spatil.ties import TOLERANCE, intrinsic_order, snap
 from tilscape.geometry.hull import convex_hull, polygon_area
 from tilscape.geometry.pairs import close_to, make_grid
+from tilscape.geometry.union_find import root_of
 
 IMMUNE, OTHER = "immune cluster", "non-immune cluster"
 
@@ -62,15 +63,6 @@ def label_components(immune_um: Floats, other_um: Floats, settings: SpatilSettin
     immune = _components(immune_um, settings.immune_distance_um - TOLERANCE)
     other = _components(other_um, settings.other_distance_um - TOLERANCE)
     return np.concatenate([immune, len(immune) + other])
-
-
-@kernel
-def root_of(parent: Ints, member: int) -> int:
-    """The head of a member's group in a union-find forest, whose paths it halves."""
-    while parent[member] != member:
-        parent[member] = parent[parent[member]]
-        member = parent[member]
-    return member
 
 
 @kernel

@@ -7,9 +7,10 @@ from scipy.spatial.distance import pdist
 
 from tilscape.base.arrays import Floats, Ints
 from tilscape.base.jit import kernel
-from tilscape.features.spatil.clusters import Clusters, root_of
+from tilscape.features.spatil.clusters import Clusters
 from tilscape.features.spatil.ties import TOLERANCE
 from tilscape.geometry.hull import convex_hull
+from tilscape.geometry.union_find import root_of
 
 AREA_WEIGHT, DENSITY_WEIGHT, DISTANCE_WEIGHT = 0.1, 0.2, 0.7
 _STEPS = 2.0**30  # costs are whole numbers of steps, so that equal costs stay equal
