@@ -1,0 +1,77 @@
+"""Cluster outlines over the regions of an ROI."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import to_hex, to_rgba
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from tilscape.base.arrays import Bools
+from tilscape.report.maps import MOST_DOTS, draw_area, frame
+from tilscape.report.style import INK, PAGE_INCHES, PALETTE, REGION_COLOURS, new_figure
+from tilscape.slide.layers import Layer
+from tilscape.slide.roi import Roi
+
+REGION_NAMES = {"normal": "Normal", "tumor": "Tumor", "front": "Invasive front"}
+
+
+class ClusterMap(NamedTuple):
+    roi: Roi
+    outlines: Layer
+    dense: Bools  # for each outline
+
+
+def cluster_maps(maps: Sequence[ClusterMap], cell_type: str) -> Figure:
+    """ROIs side by side, with one legend."""
+    figure, panels = new_figure(
+        PAGE_INCHES, {1: 7.0, 2: 5.0}.get(len(maps), 3.8), 1, len(maps), squeeze=False
+    )
+    regions: dict[str, Patch] = {}
+    for axes, shown in zip(panels[0], maps, strict=True):
+        regions |= _draw_regions(axes, shown.roi)
+        _draw_clusters(axes, shown, cell_type, 1.0 if len(maps) == 1 else 0.7)
+        frame(axes, shown.roi)
+        key = shown.roi.key
+        axes.set_title(f"Patient {key.patient[-20:]}, ROI {key.roi[-20:]}")
+    classes = [
+        Patch(facecolor=to_rgba(colour, 0.75), edgecolor=colour, label=name.capitalize())
+        for name, colour in zip(maps[0].outlines.categories, PALETTE, strict=False)
+    ]
+    sparse = Patch(facecolor="none", edgecolor=INK, label="Not dense")
+    cell = Line2D([], [], marker=".", linestyle="", color=INK, label="Cell")
+    handles = [*regions.values(), *classes, sparse, cell]
+    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
+    return figure
+
+
+def _tint(colour: str) -> str:
+    """See-through, so that tumor and normal tissue show beneath the front."""
+    return to_hex(to_rgba(colour, 0.3), keep_alpha=True)
+
+
+def _draw_regions(axes: Axes, roi: Roi) -> dict[str, Patch]:
+    handles = {}
+    for name, label in REGION_NAMES.items():
+        if not (region := getattr(roi.regions, name)).is_empty:
+            draw_area(axes, region, _tint(REGION_COLOURS[name]), "none")
+            handles[name] = Patch(facecolor=_tint(REGION_COLOURS[name]), label=label)
+    draw_area(axes, roi.tissue)
+    return handles
+
+
+def _draw_clusters(axes: Axes, shown: ClusterMap, cell_type: str, scale: float) -> None:
+    xy_um = shown.roi.cells.xy_um[shown.roi.cells.of_type(cell_type)]
+    size = scale * np.clip(90 / np.sqrt(1 + len(xy_um)), 0.5, 3)
+    x, y = xy_um[:: 1 + len(xy_um) // MOST_DOTS].T
+    dots = {"markersize": size, "markeredgewidth": 0, "alpha": 0.6, "rasterized": True}
+    axes.plot(x, y, "o", color=INK, zorder=1, **dots)  # type: ignore[arg-type]
+    edges = [PALETTE[code] for code in shown.outlines.codes]
+    fills = [to_rgba(edge, 0.75 * dense) for edge, dense in zip(edges, shown.dense, strict=True)]
+    shapes = PolyCollection(shown.outlines.rings, facecolors=fills, edgecolors=edges, zorder=2)
+    shapes.set(linewidth=0.5 if len(edges) > 100 else 1.1, rasterized=len(edges) > 200)
+    axes.add_collection(shapes, autolim=False)
