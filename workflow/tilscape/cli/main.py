@@ -7,8 +7,11 @@ import typer
 
 from tilscape import __version__
 from tilscape.base.errors import InputError
+from tilscape.cli.check import check
 from tilscape.cli.demo import demo
+from tilscape.cli.init import init
 from tilscape.cli.run import run
+from tilscape.cli.segmentation import segmentation
 from tilscape.cli.simulate import simulate
 from tilscape.cli.train import train
 
@@ -19,8 +22,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (run, demo, simulate, train):
+for command in (init, check, run, demo, simulate, train):
     app.command()(command)
+app.add_typer(segmentation, name="segmentation")
 
 
 def _print_version(asked: bool) -> None:

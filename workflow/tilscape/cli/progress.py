@@ -28,6 +28,6 @@ class _Lines:
     tenths = 0
 
     def __call__(self, done: int, total: int) -> None:
-        if 10 * done // total > self.tenths:
+        if 10 * done // total != self.tenths:
             self.tenths = 10 * done // total
             print(f"{done} of {total} jobs done", file=sys.stderr, flush=True)

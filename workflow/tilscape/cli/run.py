@@ -88,7 +88,7 @@ def run_config(
                 if cluster:
                     finished = slurm.run_on_slurm(job, plan, cluster, cores or 1)
                 else:
-                    finished = launch.run_locally(job, cores or _all_cores())
+                    finished = launch.run_locally(job, plan, cores or _all_cores())
             if not finished:
                 raise InputError(failures.summary(results) or failures.unexplained(results))
         else:

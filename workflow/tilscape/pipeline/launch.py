@@ -1,21 +1,27 @@
 """Starting Snakemake for `tilscape run`, and following it."""
 
+import math
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from tilscape.base.files import WORKFLOW_ROOT
-from tilscape.pipeline.session import CONFIG_VARIABLE, LOCKED_VARIABLE
+from tilscape.base.files import WORKFLOW_ROOT, write_text
+from tilscape.pipeline.layout import BATCHES
+from tilscape.pipeline.plan import Plan
+from tilscape.pipeline.session import BATCH_VARIABLE, CONFIG_VARIABLE, LOCKED_VARIABLE
 from tilscape.pipeline.workers import ONE_THREAD
 
 Progress = Callable[[int, int], None]  # jobs done, and jobs in all
+# Snakemake looks over every waiting job to choose the next, so its cost grows with their square.
+_JOBS_A_BATCH = 4000
 _STEPS_DONE = re.compile(r"(\d+) of (\d+) steps")
 
 
@@ -52,12 +58,12 @@ def snakemake_command(config_file: Path, cores: int, *arguments: str) -> list[st
 
 @contextmanager
 def _snakemake(
-    launch: Launch, command: Sequence[str], output: int | None
+    launch: Launch, command: Sequence[str], output: int | None, variables: Mapping[str, str]
 ) -> Iterator[subprocess.Popen]:
     # The child shares the lock, so the folder stays held for as long as either process lives.
     with subprocess.Popen(
         command,
-        env=launch.environment,
+        env={**launch.environment, **variables},
         pass_fds=[launch.lock.fileno()],
         stdout=output,
         stderr=output and subprocess.STDOUT,
@@ -75,20 +81,63 @@ def _snakemake(
 def run_plainly(launch: Launch, cores: int, arguments: Sequence[str]) -> int:
     """Run with the user's own Snakemake arguments and its own output. Returns its exit status."""
     command = snakemake_command(launch.config_file, cores, *arguments)
-    with _snakemake(launch, command, None) as process:
+    with _snakemake(launch, command, None, {}) as process:
         return process.wait()
 
 
-def run_locally(launch: Launch, cores: int) -> bool:
-    """Run on this machine, with Snakemake's output in a log. Returns whether it succeeded."""
-    launch.log.parent.mkdir(exist_ok=True)
-    command = snakemake_command(launch.config_file, cores)
+def batch_command(
+    launch: Launch, folders: Sequence[str], cores: int, batches: int
+) -> tuple[list[str], dict[str, str]]:
+    """The command for one batch of these slides, numbered `{task}`, and what it adds to the
+    environment. The list is fixed in a file, so that batches agree on it as slides finish.
+    """
+    listed = launch.results / BATCHES / f"{folders[0]}.txt"
+    write_text(listed, "\n".join(folders))
+    # Omitting the rule itself lets the last batch run beside the others.
+    arguments = ("slides", "--omit-from", "slides", f"--batch=slides={{task}}/{batches}")
+    return snakemake_command(launch.config_file, cores, *arguments), {BATCH_VARIABLE: str(listed)}
+
+
+def clear_batches(results: Path) -> None:
+    shutil.rmtree(results / BATCHES, ignore_errors=True)
+
+
+def _follow(
+    launch: Launch, command: Sequence[str], variables: Mapping[str, str], progress: Progress
+) -> bool:
     with (
-        launch.log.open("w", encoding="utf-8") as log,
-        _snakemake(launch, command, subprocess.PIPE) as process,
+        launch.log.open("a", encoding="utf-8") as log,
+        _snakemake(launch, command, subprocess.PIPE, variables) as process,
     ):
         for line in process.stdout or ():
             log.write(line)
             if done := _STEPS_DONE.match(line):
-                launch.progress(int(done[1]), int(done[2]))
+                progress(int(done[1]), int(done[2]))
         return process.wait() == 0
+
+
+def _run_in_batches(launch: Launch, folders: Sequence[str], jobs: int, cores: int) -> bool:
+    batches = math.ceil(jobs / _JOBS_A_BATCH)
+    (*command, last), variables = batch_command(launch, folders, cores, batches)
+
+    def run(i: int) -> bool:
+        def progress(done: int, total: int) -> None:
+            launch.progress(int(jobs * (i + done / total) / batches), jobs + 1)
+
+        return _follow(launch, [*command, last.format(task=i + 1)], variables, progress)
+
+    return all([run(i) for i in range(batches)])  # noqa: C419 (a failure must not skip the rest)
+
+
+def run_locally(launch: Launch, plan: Plan, cores: int) -> bool:
+    """Run on this machine, with Snakemake's output in a log. Returns whether it succeeded."""
+    write_text(launch.log, "")
+    folders = plan.unfinished_slides()
+    jobs = sum(len(plan.slides[folder].keys) for folder in folders)
+    if jobs > 2 * _JOBS_A_BATCH:
+        clear_batches(launch.results)
+        finished = _run_in_batches(launch, folders, jobs, cores)
+        clear_batches(launch.results)
+        if not finished:
+            return False
+    return _follow(launch, snakemake_command(launch.config_file, cores), {}, launch.progress)

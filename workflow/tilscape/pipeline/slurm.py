@@ -9,11 +9,10 @@ from pathlib import Path
 from tilscape.base.errors import InputError
 from tilscape.base.files import write_text
 from tilscape.pipeline import failures, resources, sbatch
-from tilscape.pipeline.launch import Launch, snakemake_command
-from tilscape.pipeline.layout import BATCHES, WORK
+from tilscape.pipeline.launch import Launch, batch_command, clear_batches, snakemake_command
+from tilscape.pipeline.layout import WORK
 from tilscape.pipeline.plan import Plan
 from tilscape.pipeline.sbatch import Cluster, Submission
-from tilscape.pipeline.session import BATCH_VARIABLE
 
 ATTEMPTS = 3
 _MINUTES_A_BATCH = 20  # by the generous estimate, so a few minutes in truth
@@ -35,16 +34,14 @@ def _batches(
     minutes = max(map(resources.slide_minutes, slides))
     wanted = math.ceil(minutes * len(slides) / (_MINUTES_A_BATCH * cores))
     tasks = min(max(wanted, 2), len(slides), cluster.most_jobs)
-    listed = launch.results / BATCHES / f"{folders[0]}.txt"
-    write_text(listed, "\n".join(folders))
-    batch = ("slides", "--omit-from", "slides", f"--batch=slides={{task}}/{tasks}")
+    command, variables = batch_command(launch, folders, cores, tasks)
     return Submission(
-        snakemake_command(launch.config_file, cores, *batch),
+        command,
         tasks,
         cores,
         cores * max(resources.slide_mb(slide, attempt) for slide in slides),
         resources.job_minutes(minutes * math.ceil(len(slides) / tasks / cores), attempt),
-        launch.environment | {BATCH_VARIABLE: str(listed)},
+        launch.environment | variables,
     )
 
 
@@ -102,11 +99,11 @@ def run_on_slurm(launch: Launch, plan: Plan, cluster: Cluster, cores: int) -> bo
     for attempt in range(1, ATTEMPTS + 1):
         refused = failures.refused(launch.results)
         if folders := [folder for folder in plan.unfinished_slides() if folder not in refused]:
-            shutil.rmtree(launch.results / BATCHES, ignore_errors=True)
+            clear_batches(launch.results)
             groups = _by_size(plan, folders)
             work = [_batches(launch, plan, group, cluster, cores, attempt) for group in groups]
             _run_all(launch, plan, cluster, work)
-    shutil.rmtree(launch.results / BATCHES, ignore_errors=True)
+    clear_batches(launch.results)
     if plan.unfinished_slides():
         return False
     for attempt in range(1, ATTEMPTS + 1):
