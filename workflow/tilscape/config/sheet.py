@@ -44,7 +44,7 @@ class SheetRow(Section):
 _COLUMNS = tuple(SheetRow.model_fields)
 _FILES = ("cells", "cell_labels", "label_map", "image", "annotations")
 # What R, pandas and Excel write for an empty field. An id may be any of these.
-_EMPTY = ("NA", "N/A", "NaN", "nan", "None", "NULL", "#N/A", "-")
+_EMPTY = ("NA", "N/A", "n/a", "NaN", "nan", "None", "NULL", "#N/A", "-")
 _NOT_EXCLUDED = ("no", "n", "false", "0", "0.0")
 
 
