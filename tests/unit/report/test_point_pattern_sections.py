@@ -2,6 +2,7 @@ import io
 
 import numpy as np
 import pytest
+import shapely
 
 from tests.layouts import roi_of
 from tests.point_patterns import AWKWARD, report_section
@@ -47,6 +48,12 @@ def test_sections_survive_rois_with_next_to_no_values(name):
     rois = [roi_of(**AWKWARD[name]), roi_of(key="abc", **AWKWARD["no cells"])]
     assert "maps_cd8" in drawn(report_section("windows", rois))
     assert "example_cd8" in drawn(report_section("baselines", rois))
+
+
+def test_windows_that_miss_most_of_the_tissue_are_a_caution():
+    tissue = shapely.box(0, 0, 400, 400) | shapely.box(2000, 0, 2050, 9000)
+    (caution,) = report_section("windows", [roi_of(tissue=tissue, cd8=[(5, 5)])]).cautions
+    assert "In 1 of 1 ROIs the windows cover under half" in caution
 
 
 def test_a_cohort_with_no_tissue_has_no_pictures():

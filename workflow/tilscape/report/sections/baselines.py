@@ -4,6 +4,7 @@ import pandas as pd
 
 from tilscape.config.baselines import BaselineSettings
 from tilscape.report.blocks import Block, Paragraph, Plot, Section
+from tilscape.report.examples import roi_name, typical_roi
 from tilscape.report.figures.baselines import what_baselines_measure
 from tilscape.report.results import Results
 from tilscape.slide.roi import RoiKey
@@ -13,22 +14,13 @@ REFERENCES = (
     "Baddeley A, Rubak E, Turner R. Spatial Point Patterns: Methodology and Applications with R. "
     "Chapman and Hall/CRC, 2015.",
 )
-_PICTURED = (
-    "density_per_mm2",
-    "nearest_tumor_um",
-    "g_cross_auc",
-    "l_cross_auc",
-    "morisita_horn_tumor",
-)
 
 
-def _picture(results: Results, cell_type: str, rois: pd.DataFrame) -> Plot:
-    """Of the ROIs with the most values, the one of median density."""
-    complete = rois[rois.count(axis=1) == rois.count(axis=1).max()]
-    values = complete.sort_values("density_per_mm2", kind="stable").iloc[len(complete) // 2]
-    key, settings = RoiKey(*values.name), results.config.baselines
+def _picture(results: Results, cell_type: str, key: RoiKey, rows: pd.DataFrame) -> Plot:
+    own = rows[(rows[list(RoiKey._fields)] == list(key)).all(axis=1)]
+    values, settings = own.set_index("feature")["value"], results.config.baselines
     example = results.example("baselines", key, cell_type)
-    caption = f"{cell_type} in an ROI of median density (patient {key.patient})."
+    caption = f"{cell_type} in an ROI of median density ({roi_name(key)})."
     if values["density_per_mm2"] > 0 and pd.notna(values["g_cross_auc"]):
         caption += (
             " In the close-up, lines join each immune cell to its nearest tumor cell. G-cross and "
@@ -62,16 +54,15 @@ def build(results: Results) -> Section | None:
     if not results.has("baselines_rois"):
         return None
     rows = results.tables["baselines_rois"]
-    rows = rows[rows["feature"].isin(_PICTURED)]
-    table = rows.pivot(index=["cell_type", *RoiKey._fields], columns="feature", values="value")
-    table = table.dropna(subset="density_per_mm2")
     introduction = (
         "These are the usual measures of immune infiltration. A spatial biomarker is worth having "
         "only if it tells more than they do."
     )
     blocks: list[Block] = [Paragraph(introduction)]
-    blocks += [_picture(results, name, table.loc[name]) for name in table.index.unique("cell_type")]
-    with_tumor = table["g_cross_auc"].notna().any()
+    for cell_type, own in rows.groupby("cell_type", sort=False):
+        if key := typical_roi(own, "density_per_mm2"):
+            blocks.append(_picture(results, cell_type, key, own))
+    with_tumor = rows["value"][rows["feature"] == "g_cross_auc"].notna().any()
     methods = _methods(results.config.baselines, with_tumor)
     return Section(
         "baselines", "Baselines", blocks, (), (), methods, REFERENCES if with_tumor else ()

@@ -9,6 +9,7 @@ from tilscape.features.windows.analysis import NOT_CLUSTERED
 from tilscape.features.windows.envelopes import NULL_SIMULATIONS
 from tilscape.features.windows.patients import METRICS, stage_counts, summarised
 from tilscape.report.blocks import Block, Heading, Paragraph, Plot, Section
+from tilscape.report.examples import roi_name
 from tilscape.report.figures.patients import HOW_TO_READ, boxes_by_patient
 from tilscape.report.figures.windows import example_windows, window_maps
 from tilscape.report.results import Results
@@ -69,7 +70,7 @@ def _pictures(results: Results, cell_type: str, windows: pd.DataFrame) -> Iterat
         yield Plot(
             f"example_{cell_type}",
             example_windows(roi, cell_type, examples),
-            f"Typical windows of patient {roi.key.patient}, with {cell_type} cells in red. K(r) "
+            f"Typical windows of {roi_name(roi.key)}, with {cell_type} cells in red. K(r) "
             "counts the cells within r of a cell, over the density. Where L(r) − r is above the "
             f"grey band (pointwise, {NULL_SIMULATIONS} simulations), cells are clustered at that "
             "distance. Where it leaves the green band (global, 95%), the Thomas model does not "
@@ -137,6 +138,18 @@ def _cautions(
         )
 
 
+def _uncovered(windows: pd.DataFrame, rois: pd.DataFrame) -> Iterator[str]:
+    """In lacy tissue few squares qualify, and those that do are its most solid parts."""
+    ids = list(RoiKey._fields)
+    covered_um2 = windows.groupby([*ids, "cell_type"])["area_um2"].sum()
+    share = (covered_um2 / rois.set_index([*ids, "cell_type"])["area_um2"]).groupby(ids).max()
+    if (share < 0.5).mean() >= 0.1:
+        yield (
+            f"In {(share < 0.5).sum():,} of {len(share):,} ROIs the windows cover under half of "
+            "the tissue, since few squares hold enough of it. Lower windows.min_tissue_share."
+        )
+
+
 def _methods(windows: pd.DataFrame, settings: WindowSettings) -> str:
     relabelled = windows["p_relabelled"].notna()
     tests = "the uncorrected Z test"
@@ -152,8 +165,8 @@ def _methods(windows: pd.DataFrame, settings: WindowSettings) -> str:
         "was fitted by minimum contrast to Ripley's K with isotropic edge correction, up to "
         f"{settings.radius_um:g} µm. Fits at a bound or with σ beyond the largest radius were "
         f"{_fate(settings)} each patient's medians and quartile coefficients of dispersion. The "
-        f"fit of {'all' if settings.envelopes else 'example'} windows was checked with the Dao-Genton "
-        f"test ({settings.simulations} simulations)."
+        f"fit of {'all' if settings.envelopes else 'example'} windows was checked with the "
+        f"Dao-Genton test ({settings.simulations} simulations)."
     )
 
 
@@ -168,7 +181,7 @@ def build(results: Results) -> Section | None:
     )
     blocks: list[Block] = [Paragraph(introduction)]
     findings: list[str] = []
-    cautions: list[str] = []
+    cautions = list(_uncovered(windows, results.tables["roi_densities"]))
     for cell_type, own in windows.groupby("cell_type", sort=False):
         counts = stage_counts(own, settings).sum(numeric_only=True)
         findings.append(_finding(cell_type, own, counts))
