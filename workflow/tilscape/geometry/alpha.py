@@ -6,7 +6,7 @@ import numpy as np
 
 from tilscape.base.arrays import Floats, Ints
 from tilscape.base.jit import kernel
-from tilscape.geometry.delaunay import following, triangulate
+from tilscape.geometry.delaunay import following, triangulate, wide
 
 _LARGEST_ALPHA = 100  # in widths of the set; a set that needs more is as good as a line
 
@@ -65,9 +65,9 @@ def trace_rings(twins: Ints, piece: Ints) -> tuple[Ints, Ints]:
         while not seen[side]:
             seen[side], sides[size] = True, side
             size += 1
-            side = np.int64(twins[side])
+            side = wide(twins[side])
             while piece[side // 3] != own:
-                side = np.int64(twins[following(following(side))])
+                side = wide(twins[following(following(side))])
         rings += 1
         starts[rings] = size
     return sides[:size], starts[: rings + 1]
@@ -104,7 +104,7 @@ def _is_disc(
     piece = label_pieces(twins, radii, alpha)
     inner, rim = 0, 0
     for side in range(len(twins)):
-        own, twin = piece[side // 3], np.int64(twins[side])
+        own, twin = piece[side // 3], wide(twins[side])
         if own > 1:
             return False
         if own:

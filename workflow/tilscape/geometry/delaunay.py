@@ -5,7 +5,8 @@ its triangle on the left (y up). `twins[e]` is the same side seen from the next 
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from tilscape.base.jit import kernel
 
 # Points are compared on a lattice this many steps wide, where the side of a line is exact.
 _LATTICE = 2.0**30
+# Indices are stored in 32 bits. Widening them before a call keeps each kernel to one compilation.
+wide = cast(Callable[[int], int], np.int64)
 
 
 class Mesh(NamedTuple):
@@ -101,7 +104,7 @@ def _insert_all(at: Ints, order: Ints) -> tuple[Ints, Ints]:
         corners[k], twins[k] = n + k, -1
     pending, free = np.empty(2 * n + 6, np.int64), np.empty(n + 6, np.int64)
     rim = np.empty((n + 6, 2), np.int64)
-    used, base = 3, np.int64(0)
+    used, base = 3, wide(0)
     for point in order:
         base = _locate(at, corners, twins, base, point)
         if _is_corner(at, corners, base, point):
@@ -124,7 +127,7 @@ def _locate(at: Ints, corners: Ints, twins: Ints, side: int, point: int) -> int:
     """Walk to the triangle that holds the point, and return its first side."""
     passed = 0
     while passed < 3:
-        if _turn(at, np.int64(corners[side]), np.int64(corners[following(side)]), point) < 0:
+        if _turn(at, wide(corners[side]), wide(corners[following(side)]), point) < 0:
             side, passed = twins[side], 0
         side, passed = following(side), passed + 1
     return side - side % 3
@@ -148,11 +151,11 @@ def _dig(
     while waiting:
         waiting -= 1
         side = todo[waiting]
-        a, b = np.int64(corners[side]), np.int64(corners[following(side)])
-        twin = np.int64(twins[side])
+        a, b = wide(corners[side]), wide(corners[following(side)])
+        twin = wide(twins[side])
         last = following(following(twin))
         if twin >= 0 and (
-            _in_circle(at, a, b, point, np.int64(corners[last])) or _turn(at, a, b, point) <= 0
+            _in_circle(at, a, b, point, wide(corners[last])) or _turn(at, a, b, point) <= 0
         ):
             todo[waiting], todo[waiting + 1], free[freed] = last, following(twin), twin - twin % 3
             waiting, freed = waiting + 2, freed + 1

@@ -75,7 +75,8 @@ def _asap(root: Element) -> Iterator[Outline]:
     """An outline answers to its group and the groups above it, or to its name if it has none."""
     parents = {group.get("Name"): group.get("PartOfGroup") for group in root.iter("Group")}
     for annotation in root.iter("Annotation"):
-        groups, group = [], annotation.get("PartOfGroup")
+        groups: list[str | None] = []
+        group = annotation.get("PartOfGroup")
         while group not in (None, "None", *groups):
             groups.append(group)
             group = parents.get(group)

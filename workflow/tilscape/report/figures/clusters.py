@@ -69,7 +69,7 @@ def _draw_clusters(axes: Axes, shown: ClusterMap, cell_type: str, scale: float) 
     size = scale * np.clip(90 / np.sqrt(1 + len(xy_um)), 0.5, 3)
     x, y = xy_um[:: 1 + len(xy_um) // MOST_DOTS].T
     dots = {"markersize": size, "markeredgewidth": 0, "alpha": 0.6, "rasterized": True}
-    axes.plot(x, y, "o", color=INK, zorder=1, **dots)  # type: ignore[arg-type]
+    axes.plot(x, y, "o", color=INK, zorder=1, **dots)
     edges = [PALETTE[code] for code in shown.outlines.codes]
     fills = [to_rgba(edge, 0.75 * dense) for edge, dense in zip(edges, shown.dense, strict=True)]
     shapes = PolyCollection(shown.outlines.rings, facecolors=fills, edgecolors=edges, zorder=2)
