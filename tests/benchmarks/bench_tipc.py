@@ -1,5 +1,6 @@
 """TIPC's hexagon counts and subtypes, against spatstat and ConsensusClusterPlus."""
 
+import subprocess
 import sys
 import tempfile
 from itertools import product
@@ -8,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tests.benchmarks.harness import Row, cpu_seconds, process_cost, r_seconds
+from tests.benchmarks.harness import Row, cpu_seconds, r_seconds
 from tests.tipc_cohorts import bare_roi, crc_rois, simulated
 from tilscape.cohort.subtypes import find_subtypes
 from tilscape.cohort.subtypes.clustering import Scaling, cluster
@@ -21,11 +22,13 @@ from tilscape.slide.roi import Cells
 
 CONFIG = cohort_config()
 EVERY = 7  # R counts every seventh core
+# A child's ru_maxrss starts from its parent's peak, so this one reads its own.
 SUBTYPES = """
-import sys, pandas as pd
+import re, sys, time, pandas as pd
 from tilscape.cohort.subtypes import find_subtypes
 from tilscape.config.root import Config
 find_subtypes(*map(pd.read_parquet, sys.argv[1:]), Config())
+print(time.process_time(), re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 
 
@@ -89,8 +92,9 @@ def subtype_rows(folder):
     densities.to_parquet(files[1])
     for patients in (1000, 10_000):
         first(patients).to_parquet(files[0])
-        cpu_s, peak_mb = process_cost(sys.executable, "-c", SUBTYPES, *files)
-        yield Row(f"{work.format(patients)}, with start-up", cpu_s, peak_mb=peak_mb)
+        printed = subprocess.check_output([sys.executable, "-c", SUBTYPES, *files])
+        cpu_s, peak_kb = map(float, printed.split())
+        yield Row(f"{work.format(patients)}, with start-up", cpu_s, peak_mb=peak_kb / 1024)
 
 
 def run(data):

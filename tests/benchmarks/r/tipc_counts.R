@@ -12,5 +12,5 @@ count_core <- function(core) {
     lapply(patterns, quadratcount, tess = hexagons)
   }
 }
-seconds <- system.time(lapply(split(cells, cells$core), count_core))
+seconds <- system.time(suppressWarnings(lapply(split(cells, cells$core), count_core)))
 cat(seconds[["user.self"]] + seconds[["sys.self"]], "\n")

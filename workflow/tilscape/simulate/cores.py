@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import cast
 
 import contourpy
 import numpy as np
@@ -32,7 +33,7 @@ class Core:
         """Each nest's rings, the outer one first. Specks of one pixel are not outlined."""
         x_um, y_um = self.centre_um[:, None] + self.axis_um[::2]
         contours = contourpy.contour_generator(x_um, y_um, self.nests[::2, ::2])
-        points, starts = contours.filled(0, np.inf)
+        points, starts = cast(tuple[list[Floats], list[Ints]], contours.filled(0, np.inf))
         nests = [np.split(p.round(1), s[1:-1]) for p, s in zip(points, starts, strict=True)]
         return [rings for rings in nests if len(rings[0]) > 5]
 

@@ -62,7 +62,7 @@ def _table(name: str, parts: list[dict[str, Any]]) -> pd.DataFrame:
             np.broadcast_to(np.array(part.get(title, np.nan), object if kind == "str" else None), n)
             for part, n in zip(parts, lengths, strict=True)
         ]
-        return pd.Series(np.concatenate(pieces or [[]]), dtype=kind)
+        return pd.Series(np.concatenate(pieces or [np.empty(0)]), dtype=kind)
 
     return pd.DataFrame({title: column(title) for title in TABLES[name]})
 

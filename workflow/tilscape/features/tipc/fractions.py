@@ -47,7 +47,7 @@ def _fractions(cell_type: str, partner: str, rows: pd.DataFrame) -> Fractions:
     cell = np.ravel_multi_index((patient, size, shift), shape)
     has_tumor = np.bincount(patient, rows["n_tumor"], len(ids)) > 0
 
-    def summed(column: np.ndarray) -> Floats:
+    def summed(column: np.ndarray) -> np.ndarray:
         return np.bincount(cell, column, np.prod(shape)).reshape(shape)[has_tumor]
 
     counts, occupied = rows[list(CATEGORIES)].to_numpy(float).T, rows["occupied"].to_numpy(float)

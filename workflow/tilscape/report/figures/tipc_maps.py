@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from textwrap import fill
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
@@ -43,7 +44,7 @@ def draw_hexagons(axes: Axes, tiles: Tessellation) -> None:
         (rings[both, :4], {"facecolors": colours[3 + partner[both]], "linewidths": 0}),
         (rings[: 0 if many else None], {"facecolors": "none", "edgecolors": "white"}),
     ):
-        drawn = PolyCollection(shapes, antialiased=not many, **{"linewidths": 0.5, **style})
+        drawn = PolyCollection(list(shapes), antialiased=not many, **{"linewidths": 0.5, **style})
         axes.add_collection(drawn, autolim=False).set_rasterized(len(rings) > 200)
 
 
@@ -72,7 +73,7 @@ def roi_maps(examples: Sequence[Example], cell_type: str, partner: str) -> Figur
         width = max(inches * columns, 7.5)
         figure, grid = new_figure(width, height, 2 * bands, columns, squeeze=False)
         pairs = grid.reshape(bands, 2, columns).transpose(0, 2, 1).reshape(-1, 2)
-    dots = {}
+    dots: dict[object, Artist] = {}
     for example, (cells, hexagons) in zip(examples, pairs, strict=False):
         size = np.clip(55 * inches / np.sqrt(len(example.roi.cells) + 1), 0.8, 4)
         dots |= {h.get_label(): h for h in maps.draw_cells(cells, example.roi, cell_type, size)}

@@ -67,8 +67,8 @@ def _by_subtype(
     groups = {str(name): v.dropna() for name, v in patients[column].groupby(label, sort=False)}
     for row, (name, values) in enumerate(groups.items()):
         spread = 0.6 * (np.arange(len(values)) * 0.618034 % 1 - 0.5)
-        style = {"color": colours.get(name, GREY), "markersize": 3.5, "markeredgewidth": 0}
-        axes.plot(values, row + spread, "o", alpha=0.7, rasterized=len(patients) > 500, **style)
+        (dots,) = axes.plot(values, row + spread, "o", color=colours.get(name, GREY), alpha=0.7)
+        dots.set(markersize=3.5, markeredgewidth=0, rasterized=len(patients) > 500)
         if len(values):
             lower, median, upper = np.percentile(values, [25, 50, 75])
             x = [median, upper, upper, lower, lower, median, median]

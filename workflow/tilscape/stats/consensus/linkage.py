@@ -21,8 +21,8 @@ def cut_at_every_k(distance: Floats, max_k: int, complete: bool = False) -> NDAr
 
 
 @kernel
-def _nearest_later(row: Floats, alive: Ints, start: int, stop: int) -> tuple[int, float]:
-    nearest, least = -1, np.inf
+def _nearest_later(row: Floats, alive: Ints, start: int, stop: int) -> tuple[np.int64, float]:
+    nearest, least = np.int64(-1), np.inf
     for other in alive[start:stop]:
         if row[other] < least:
             nearest, least = np.int64(other), row[other]
@@ -58,7 +58,7 @@ def _merges(distance: Floats, complete: bool) -> tuple[Ints, Ints]:
         nearest[i], bound[i] = _nearest_later(distance[i], alive, i + 1, n)
     left = n
     while left > 1:
-        i = _nearest_later(bound, alive, n - n, left)[0]
+        i = int(_nearest_later(bound, alive, n - n, left)[0])  # a literal 0 would compile twice
         j = nearest[i]
         if size[j] and distance[i, j] == bound[i]:
             kept[n - left], absorbed[n - left] = i, j
