@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import to_hex, to_rgba
+from matplotlib.colors import to_hex, to_rgb, to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -16,8 +16,6 @@ from tilscape.report.maps import MOST_DOTS, draw_area, frame
 from tilscape.report.style import INK, PAGE_INCHES, PALETTE, REGION_COLOURS, new_figure
 from tilscape.slide.layers import Layer
 from tilscape.slide.roi import Roi
-
-REGION_NAMES = {"normal": "Normal", "tumor": "Tumor", "front": "Invasive front"}
 
 
 class ClusterMap(NamedTuple):
@@ -45,21 +43,33 @@ def cluster_maps(maps: Sequence[ClusterMap], cell_type: str) -> Figure:
     sparse = Patch(facecolor="none", edgecolor=INK, label="Not dense")
     cell = Line2D([], [], marker=".", linestyle="", color=INK, label="Cell")
     handles = [*regions.values(), *classes, sparse, cell]
-    figure.legend(handles=handles, loc="outside lower center", ncols=len(handles))
+    figure.legend(
+        handles=handles, loc="outside lower center", ncols=len(handles), columnspacing=1.2
+    )
     return figure
 
 
-def _tint(colour: str) -> str:
-    """See-through, so that tumor and normal tissue show beneath the front."""
-    return to_hex(to_rgba(colour, 0.3), keep_alpha=True)
+def _tint(*regions: str) -> str:
+    """White washed with each region's colour in turn."""
+    rgb = np.ones(3)
+    for name in regions:
+        rgb = 0.7 * rgb + 0.3 * np.array(to_rgb(REGION_COLOURS[name]))
+    return to_hex(tuple(rgb))
 
 
 def _draw_regions(axes: Axes, roi: Roi) -> dict[str, Patch]:
+    regions = roi.regions
+    areas = {
+        "Normal": (regions.normal, _tint("normal")),
+        "Tumor": (regions.tumor, _tint("tumor")),
+        "Front, outer": (regions.front, _tint("normal", "front")),
+        "Front, inner": (regions.front & regions.tumor, _tint("tumor", "front")),
+    }
     handles = {}
-    for name, label in REGION_NAMES.items():
-        if not (region := getattr(roi.regions, name)).is_empty:
-            draw_area(axes, region, _tint(REGION_COLOURS[name]), "none")
-            handles[name] = Patch(facecolor=_tint(REGION_COLOURS[name]), label=label)
+    for label, (area, colour) in areas.items():
+        if area.area:
+            draw_area(axes, area, colour, "none")
+            handles[label] = Patch(facecolor=colour, label=label)
     draw_area(axes, roi.tissue)
     return handles
 

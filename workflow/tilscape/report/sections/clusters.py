@@ -116,7 +116,7 @@ def _maps(results: Results, cell_type: str, clusters: pd.DataFrame) -> Plot:
         f"maps_{cell_type}",
         cluster_maps(maps, cell_type),
         f"Alpha shapes of {cell_type} clusters, coloured by class and filled if dense. The front "
-        f"tints the {results.config.regions.front_um:g} µm on each side of the tumor's edge where "
+        f"is the {results.config.regions.front_um:g} µm on each side of the tumor's edge where "
         f"it meets other tissue. Shown: the {which} number of clustered cells, among those with "
         "dense clusters if any have them.",
     )
