@@ -92,5 +92,6 @@ class Roi:
     @cached_property
     def regions(self) -> Regions:
         """Tumor, normal tissue and invasive front: annotated, or else from the tumor cells."""
-        tumor_um = self.cells.xy_um[self.cells.of_type("tumor")]
+        is_tumor = self.cells.types.get("tumor")
+        tumor_um = None if is_tumor is None else self.cells.xy_um[is_tumor]
         return find_regions(self.tissue, self.annotations, tumor_um)
