@@ -7,6 +7,7 @@ from sklearn.neighbors import KDTree
 
 from tilscape.base.arrays import Floats, Ints
 from tilscape.base.jit import kernel
+from tilscape.geometry.union_find import root_of
 
 
 def reachability_tree(xy: Floats, min_samples: int) -> Floats:
@@ -48,7 +49,7 @@ def _boruvka(xy: Floats, core: Floats, spans: Ints, boxes: Floats) -> Floats:
                 edges[size, 2] = math.sqrt(best[own])
                 size += 1
         for i in range(n):
-            group[i] = _root(parent, i)
+            group[i] = root_of(parent, i)
     return edges
 
 
@@ -108,16 +109,8 @@ def _gap(boxes: Floats, node: int, x: float, y: float) -> float:
 
 
 @kernel
-def _root(parent: Ints, i: int) -> int:
-    while parent[i] != i:
-        parent[i] = parent[parent[i]]
-        i = parent[i]
-    return i
-
-
-@kernel
 def _join(parent: Ints, i: int, j: int) -> bool:
     """Put two points in one group, and say whether they were apart."""
-    a, b = _root(parent, i), _root(parent, j)
+    a, b = root_of(parent, i), root_of(parent, j)
     parent[max(a, b)] = min(a, b)
     return a != b

@@ -54,7 +54,8 @@ def _tint(*regions: str) -> str:
     rgb = np.ones(3)
     for name in regions:
         rgb = 0.7 * rgb + 0.3 * np.array(to_rgb(REGION_COLOURS[name]))
-    return to_hex(rgb.tolist())
+    red, green, blue = rgb
+    return to_hex((red, green, blue))
 
 
 def _draw_regions(axes: Axes, roi: Roi) -> dict[str, Patch]:
