@@ -5,6 +5,7 @@ import pandas as pd
 
 from tilscape.base.seeds import stream
 from tilscape.cohort.data import assemble
+from tilscape.cohort.folds import assign_folds
 from tilscape.cohort.subtypes import assign_subtypes, find_subtypes
 from tilscape.features.apply import feature_tables, measure_rois, stack
 from tilscape.features.density import density_tables
@@ -69,3 +70,17 @@ def cohort_of(tables, clinical, config):
     return assemble(
         config, tables, None if clinical is None else ClinicalTable.from_frame(clinical)
     )
+
+
+def with_fold_subtypes(tables, whole, in_folds):
+    """The tables with these subtypes, numbered from 0, for the whole cohort and in five folds."""
+    patients, key = tables["slide_qc"]["patient"], {"cell_type": "cd8", "partner": "stroma"}
+    rows = pd.DataFrame({"patient": patients, **key, "outlier": False})
+    folds = assign_folds(patients, 0, 5)
+    parts = [rows.assign(repeat=0, fold=k, held_out=folds == k, subtype=in_folds) for k in range(5)]
+    names = [f"subtype {number}" for number in whole]
+    return tables | {
+        "subtypes": rows.assign(subtype=whole, name=names, reference=whole == 0),
+        "subtype_choices": pd.DataFrame([key | {"hex_um": 35.0}]),
+        "subtype_folds": pd.concat(parts),
+    }

@@ -14,7 +14,7 @@ from tilscape.cohort.validation import apply_model, fit_and_validate
 from tilscape.features.registry import METHODS
 from tilscape.simulate.cohort import cohort_config
 
-PATIENTS, DRAWS, TEST_DRAWS = 300, 20, 100
+PATIENTS, DRAWS, TEST_DRAWS, FROZEN_DRAWS = 300, 20, 100, 8
 
 
 def added_value_p(tables, config, driver, draws):
@@ -73,15 +73,15 @@ def planted_rows(tables, config):
 
 def external_rows(tables, subtypes, config):
     """How well cross-validation foretells the frozen model's concordance in new patients."""
-    cohort = cohort_of(tables, draw_clinical(tables, "patterns", 0), config)
-    _, inside, model = fit_and_validate(cohort, subtypes)
-    new = assign(simulate(PATIENTS, 2, config, METHODS), model, config)
-    outside = apply_model(cohort_of(new, draw_clinical(new, "patterns", 1), config), model)[1]
-    means = (np.mean(t["validation"]["concordance"]) for t in (inside, outside))
-    what = (
-        "Mean concordance of all models: cross-validated, then frozen on another simulated cohort"
-    )
-    yield what, "{:.3f}, {:.3f}".format(*means), "alike"
+    new, pairs = simulate(PATIENTS, 2, config, METHODS), []
+    for seed in range(FROZEN_DRAWS):
+        cohort = cohort_of(tables, draw_clinical(tables, "patterns", seed), config)
+        _, inside, model = fit_and_validate(cohort, subtypes)
+        clinical = draw_clinical(new, "patterns", FROZEN_DRAWS + seed)
+        outside = apply_model(cohort_of(assign(new, model, config), clinical, config), model)[1]
+        pairs.append([t["validation"]["concordance"].mean() for t in (inside, outside)])
+    what = f"Mean concordance, cross-validated and then frozen on new tissue, {FROZEN_DRAWS} draws"
+    yield what, "{:.3f} and {:.3f}".format(*np.mean(pairs, axis=0)), "alike"
 
 
 def run(data):

@@ -61,9 +61,9 @@ def is_categorical(values: pd.Series) -> bool:
 
 
 def _as_numbers(values: pd.Series) -> pd.Series:
-    return (
-        values.cat.codes.where(values.notna()).astype(float) if is_categorical(values) else values
-    )
+    if not is_categorical(values):
+        return values
+    return values.cat.codes.where(values.notna()).astype(float).rename(values.name)
 
 
 def _stages(compared: dict[str, pd.Series], named: tuple[str, ...] | None) -> dict[str, pd.Series]:
