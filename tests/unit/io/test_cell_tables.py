@@ -61,6 +61,14 @@ def test_parquet_and_excel(tmp_path, suffix):
     assert cells.types["cd8"].tolist() == cells.typed.tolist() == [True, False]
 
 
+def test_parquet_columns_of_booleans_floats_and_nothing(tmp_path):
+    columns = {"x": [1, 2], "y": 1, "flag": [True, False], "code": [3.0, np.nan], "core": None}
+    pd.DataFrame(columns).to_parquet(tmp_path / "c.parquet")
+    config = config_of({"a": {"flag": ["TRUE"], "code": ["3"]}})
+    (part,) = cells_of(tmp_path / "c.parquet", config).parts
+    assert part.cells.types["a"].tolist() == part.cells.typed.tolist() == [True, False]
+
+
 def test_the_scale_is_the_sheets_then_the_configs_then_the_files(tmp_path):
     path = write(tmp_path / "c.csv", "x_um,y_um,type\n10,10,tumor\n")
 

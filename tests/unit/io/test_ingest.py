@@ -114,6 +114,7 @@ def test_no_cells_of_the_one_type_in_drawn_tissue_is_a_true_zero(slide, outline)
         (lattice()[:10], "no area"),
         (pd.concat([lattice()] * 2), "50% of the cells repeat"),
         (lattice(labels=["other"]), "no tumor cells"),
+        (lattice(labels=["tumor", "Tumor"]), "'Tumor' is not the config's 'tumor'"),
         (lattice(step=1), "1 µm apart"),
         (lattice(labels=["CD8+"]), "generous outline"),
     ],

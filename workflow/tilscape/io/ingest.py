@@ -19,7 +19,7 @@ from tilscape.io.cells.read import Part, SlideCells, no_cells, read_cells
 from tilscape.io.cells.rules import LabelCount
 from tilscape.io.cells.table import frame_table
 from tilscape.io.label_maps import read_label_map
-from tilscape.io.qc import ANNOTATIONS, RoiQc, cell_facts, doubts, of_any_type
+from tilscape.io.qc import ANNOTATIONS, RoiQc, cell_facts, doubts, near_misses, of_any_type
 from tilscape.slide.build import build_roi
 from tilscape.slide.placement import place_annotations
 from tilscape.slide.regions import Annotations
@@ -102,7 +102,8 @@ def _qc(roi: Roi, part: Part, found: SlideCells, config: Config) -> RoiQc:
     )
     if not found.has_table or qc.status != "ok":
         return qc
-    return replace(qc, doubt="; ".join(doubts(qc, config, found.stated_microns_per_unit)))
+    said = [*doubts(qc, config, found.stated_microns_per_unit), *near_misses(found.counts, config)]
+    return replace(qc, doubt="; ".join(said))
 
 
 def _rois(

@@ -1,18 +1,19 @@
 """What ingestion found in each ROI, what is doubtful there, and what a whole cohort cannot be."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tilscape.base.errors import InputError, listing, suggestion
+from tilscape.base.header import name_key
 from tilscape.config.cells import RoiSettings, Threshold
 from tilscape.config.root import Config
 from tilscape.geometry.spacing import median_spacing
 from tilscape.io.annotations import check_cohort_labels
-from tilscape.io.cells.rules import Rule, rules_of
+from tilscape.io.cells.rules import LabelCount, Rule, rules_of
 from tilscape.io.values import label_key
 from tilscape.slide.roi import Cells
 
@@ -100,6 +101,18 @@ def doubts(qc: RoiQc, config: Config, stated_scale: float | None) -> Iterator[st
         yield f"the tissue is a generous {qc.tissue_source}"
     if stated_scale and not math.isclose(stated_scale, qc.microns_per_unit, rel_tol=0.01):
         yield f"read at {qc.microns_per_unit:g} µm a unit, but the file states {stated_scale:g}"
+
+
+def near_misses(counts: Sequence[LabelCount], config: Config) -> list[str]:
+    """A slide's unmapped labels that differ from a configured one only in case or spacing."""
+    lists = (rule for rule in rules_of(config) if isinstance(rule.test, tuple))
+    named = {(rule.column, name_key(str(label))): label for rule in lists for label in rule.test}
+    return [
+        f"the slide's label {count.label!r} is not the config's {named[key]!r}"
+        for count in counts
+        if count.status not in ("mapped", "ignored")
+        and (key := (count.column, name_key(count.label))) in named
+    ]
 
 
 def _absent(rule: Rule, found: "pd.DataFrame", allowed: tuple[str, ...]) -> Iterator[str]:

@@ -23,7 +23,7 @@ from tilscape.io.qc import label_problems, repeat_problems, spacing_problems
 from tilscape.pipeline.check_findings import Findings
 
 # In MB of plain CSV. JSON, XML and compressed files take several times longer for their size.
-READ_MB, BUILD_MB, SLOWER = 500, 50, 8
+READ_MB, BUILD_MB, SLOWER = 500, 20, 8
 MOST_SHOWN = 10
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from tilscape.base.errors import listing
 from tilscape.io.annotations import read_drawing
 from tilscape.io.cells.files import open_table
+from tilscape.io.cells.formats import PLAIN
 from tilscape.pipeline.draft_files import CUBES, CellFile, Files, label_counts, suffix
 from tilscape.pipeline.draft_sheet import Clinical, Sheet
 from tilscape.pipeline.draft_types import (
@@ -49,6 +50,8 @@ def _comment(text: str) -> list[str]:
 def _cell_lines(files: Files, cells: Sequence[CellFile], sheet: Sheet) -> Iterator[str]:
     formats = Counter(file.columns.format for file in cells)
     yield f"# Cell tables: {listing(f'{name} ({n})' for name, n in formats.items())}."
+    if PLAIN.name in formats:
+        yield from _comment(f"Columns: {listing(map(quoted, filter(None, cells[0].names)), 40)}")
     yield "cells:"
     if files.guessed:
         yield f"  x: {quoted(files.guessed.x[0])}   # CHECK: guessed from the names"

@@ -46,8 +46,8 @@ def _marker(column: int, file: Any) -> pa.Array:
         return pa.array(values)
     for first in range(0, starts[-1], _BLOCK):
         block = slice(first, first + _BLOCK)
-        own = np.flatnonzero(matrix["indices"][block] == column)
-        values[np.searchsorted(starts, first + own, "right") - 1] = matrix["data"][block][own]
+        at = np.flatnonzero(matrix["indices"][block] == column)
+        values[np.searchsorted(starts, first + at, "right") - 1] = matrix["data"][block][at]
     return pa.array(values)
 
 

@@ -1,8 +1,12 @@
 """CSV and TSV of any size, read in blocks and only in the columns that are needed."""
 
 import csv
+import io
+import shutil
+import tempfile
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -20,6 +24,24 @@ from tilscape.io.values import table_decimal
 
 HEAD_BYTES = 1 << 18
 SAMPLE_ROWS, SAMPLE_FIELDS = 20, 500
+
+
+@contextmanager
+def _as_utf8(path: Path, codec: str) -> Iterator[pa.NativeFile]:
+    """The file, unpacked and in UTF-8.
+
+    Arrow can transcode, but calls Python from a thread to do so, which can hang at exit.
+    """
+    with pa.OSFile(str(path)) as file:
+        stream = pa.input_stream(file, "gzip" if file.read_at(2, 0) == GZIP else None)
+        file.seek(0)
+        if codec == "utf_8":
+            yield stream
+            return
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8", newline="") as copy:
+            shutil.copyfileobj(io.TextIOWrapper(stream, codec, newline=""), copy)
+            copy.flush()
+            yield pa.OSFile(copy.name)
 
 
 @dataclass(eq=False)
@@ -66,7 +88,6 @@ class _Reader:
             use_threads=False,
             skip_rows=self.header.line,
             column_names=list(map(str, range(self.width))),
-            encoding=self.codec,
         )
         parsing = pacsv.ParseOptions(
             delimiter=self.header.delimiter,
@@ -74,11 +95,9 @@ class _Reader:
             invalid_row_handler=self._on_uneven_row,
         )
         converting = pacsv.ConvertOptions(
-            column_types=dict.fromkeys(wanted, pa.string()), include_columns=wanted
+            column_types=dict.fromkeys(wanted, pa.large_string()), include_columns=wanted
         )
-        with pa.OSFile(str(self.path)) as file:
-            stream = pa.input_stream(file, "gzip" if file.read_at(2, 0) == GZIP else None)
-            file.seek(0)
+        with _as_utf8(self.path, self.codec) as stream:
             reader, blocks, count = pacsv.open_csv(stream, reading, parsing, converting), [], 0
             for block in reader:
                 blocks.append(block)

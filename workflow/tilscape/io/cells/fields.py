@@ -27,7 +27,7 @@ class Labels(NamedTuple):
 def _text(values: pa.Array) -> pa.Array:
     if pa.types.is_floating(values.type):
         values = pc.if_else(pc.is_nan(values), None, values)
-    return values.cast(pa.string()).fill_null("")
+    return values.cast(pa.large_string()).fill_null("")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,9 +42,9 @@ class Column:
 
     def labels(self) -> Labels:
         values = self.values
-        encoded = (
-            _text(values) if pa.types.is_floating(values.type) else values
-        ).dictionary_encode()
+        if pa.types.is_floating(values.type) or pa.types.is_null(values.type):
+            values = _text(values)
+        encoded = values.dictionary_encode()
         if len(encoded.dictionary) > MOST_LABELS:
             raise InputError(
                 f"{self.title} has over {MOST_LABELS:,} different values, so it holds measurements "
@@ -64,7 +64,7 @@ class Column:
         kind = self.values.type
         if pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind):
             return self.values.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        return parse_numbers(self.values.cast(pa.string()), self.decimal, self.where)
+        return parse_numbers(self.values.cast(pa.large_string()), self.decimal, self.where)
 
     def blank(self) -> Bools:
         return pc.equal(pc.utf8_trim_whitespace(_text(self.values)), "").to_numpy(False)
@@ -122,7 +122,8 @@ def second_ids(second: Table, columns: Columns, settings: CellSettings) -> Seque
 def _ids(parts: Sequence[Column]) -> pa.Array:
     """One id a row, missing on a blank one. An id that repeats is refused."""
     texts = [pc.utf8_trim_whitespace(_text(part.values)) for part in parts]
-    ids = pc.if_else(parts[-1].blank(), None, pc.binary_join_element_wise(*texts, ", "))
+    joined = pc.binary_join_element_wise(*texts, pa.scalar(", ", pa.large_string()))
+    ids = pc.if_else(parts[-1].blank(), None, joined)
     counts = pc.value_counts(ids.drop_null())
     if len(twice := counts.field("values").filter(pc.greater(counts.field("counts"), 1))):
         raise InputError(

@@ -32,6 +32,8 @@ class Format:
             "image",
             "image_id",
             "imageid",
+            "image_number",
+            "ImageNumber",
             "library_id",
             "sample",
             "sample_id",
@@ -106,6 +108,7 @@ FORMATS = (
         y=("CenterY_local_px",),
         roi=(("slide_ID", "fov"), ("fov",)),
     ),
+    Format("TIPC", ("X",), ("Y",), ("core_ids",), roi=(("core_ids",),), patient=("tumor_ids",)),
     Format("MCMICRO", ("X_centroid",), ("Y_centroid",), marks=("CellID", "imageid")),
     Format("MCMICRO", ("X_position",), ("Y_position",), marks=("CellID", "imageid")),
     *(

@@ -62,7 +62,8 @@ def _type_column(
 def plan_reading(table: Table, row: SheetRow, config: Config) -> Reading:
     """The columns and scale to use. Nothing but headers is read."""
     columns, rules = choose_columns(table, config.cells), rules_of(config)
-    second = row.cell_labels and open_table(row.cell_labels, [*wanted_columns(config), *columns.id])
+    known = [*wanted_columns(config), *columns.id]
+    second = open_table(row.cell_labels, known) if row.cell_labels else None
     ids = second_ids(second, columns, config.cells) if second else ()
     own = dict.fromkeys(columns.x, "cells.x") | dict.fromkeys(columns.y, "cells.y")
     free = {rule.column: rule.key for rule in rules} | dict.fromkeys(columns.roi, "cells.roi")
