@@ -86,7 +86,7 @@ def _first_of(parts: Sequence[Survival]) -> Survival:
         patients = patients.intersection(part.patients)
     parts = [part.among(patients) for part in parts]
     times, events = np.array([p.time for p in parts]), np.array([p.event for p in parts])
-    event = events.any(axis=0)
+    event = events.sum(axis=0) > 0
     time = np.where(event, np.where(events, times, np.inf).min(axis=0), times.min(axis=0))
     competing = (np.array([p.competing for p in parts]) & (times == time)).any(axis=0)
     return replace(parts[0], time=time, event=event, competing=competing & ~event)

@@ -65,7 +65,8 @@ class Characteristic:
 
 
 def describe_patients(cohort: Cohort) -> dict[str, pd.DataFrame]:
-    outcomes, flow, values = cohort.outcomes.values(), list(_entry(cohort)), []
+    outcomes, flow = cohort.outcomes.values(), list(_entry(cohort))
+    values: list[ValueCount] = []
     if cohort.clinical is not None:
         for outcome in outcomes:
             flow += _outcome_flow(cohort, outcome, cohort.clinical)

@@ -1,7 +1,7 @@
 """Outcomes as models see them: arrays over the patients whose outcome is known."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,8 @@ class _Known:
     def take(self, rows: Bools | Ints) -> Self:
         """The outcome of some of these patients, by mask or position."""
         columns = {k: v for k, v in vars(self).items() if isinstance(v, np.ndarray | pd.Index)}
-        return replace(self, **{name: column[rows] for name, column in columns.items()})
+        taken: dict[str, Any] = {name: column[rows] for name, column in columns.items()}
+        return replace(self, **taken)
 
     def among(self, patients: pd.Index) -> Self:
         """The outcome of those who are also in `patients`, in the same order as before."""

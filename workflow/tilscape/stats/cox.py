@@ -131,10 +131,11 @@ def global_tests(fit: Fit, x: Floats, time: Floats, event: Bools) -> dict[str, C
     z = regression.standardise(np.asarray(x, dtype=float)[:, keep])[0]
     null, gradient, information = PartialLikelihood.of(z, time, event)(np.zeros(keep.sum()))
     wald = fit.weights[keep] @ np.linalg.solve(fit.covariance[keep][:, keep], fit.weights[keep])
+    score = gradient @ np.linalg.solve(information, gradient)
     return {
         "likelihood_ratio": ChiSquare(2 * (fit.log_likelihood - null), fit.df),
-        "wald": ChiSquare(wald, keep.sum()),
-        "score": ChiSquare(gradient @ np.linalg.solve(information, gradient), keep.sum()),
+        "wald": ChiSquare(float(wald), int(keep.sum())),
+        "score": ChiSquare(float(score), int(keep.sum())),
     }
 
 

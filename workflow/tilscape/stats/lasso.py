@@ -54,7 +54,7 @@ def lasso_path(objective: Objective, n: int, penalised: Bools, lambdas: Sequence
     """The coefficients at each λ, a row each. Falling λ is quickest."""
     path = [np.zeros(len(penalised))]
     for strength in lambdas:
-        path.append(_solve(objective, path[-1], n * strength * penalised))
+        path.append(_solve(objective, path[-1], np.where(penalised, n * strength, 0.0)))
     return np.array(path[1:])
 
 

@@ -69,7 +69,7 @@ def fit_firth(x: Floats, y: Bools) -> Fit:
     optimum = _maximise_penalised(plain, keep.sum() + 1)
     if optimum is None:
         return regression.failed(regression.NO_CONVERGENCE, terms)
-    covariance = np.linalg.inv(plain(optimum.beta)[2])
+    covariance = np.linalg.inv(plain(optimum.beta)[2]).astype(float)
     slopes = regression.Optimum(
         optimum.beta[1:], optimum.log_likelihood, covariance[1:, 1:], optimum.step[1:]
     )

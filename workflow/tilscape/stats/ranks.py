@@ -18,7 +18,7 @@ class RankTest:
     upper: float = math.nan
 
 
-def midranks(values: Floats) -> Floats:
+def midranks(values: Floats | Ints) -> Floats:
     """Ranks from 1, with tied values sharing their mean rank."""
     _, index, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (np.cumsum(counts) - (counts - 1) / 2)[index]
@@ -61,7 +61,9 @@ def jonckheere(values: Floats, level: Ints) -> RankTest:
         return RankTest(math.nan, math.nan, math.nan)
     statistic = sum(_below(values[level == k], values[level < k]).sum() for k in levels[1:])
     pairs = (len(values) ** 2 - (sizes**2).sum()) / 2
-    z = (statistic - pairs / 2) / math.sqrt(_trend_variance(sizes * 1.0, ties * 1.0))
+    z = (statistic - pairs / 2) / math.sqrt(
+        _trend_variance(sizes.astype(float), ties.astype(float))
+    )
     return RankTest(statistic, float(normal_p(z)), 2 * statistic / pairs - 1)
 
 
@@ -78,7 +80,7 @@ def _trend_variance(sizes: Floats, ties: Floats) -> float:
     )
 
 
-def kruskal_wallis(values: Floats, group: np.ndarray) -> ChiSquare:
+def kruskal_wallis(values: Floats | Ints, group: np.ndarray) -> ChiSquare:
     """That the groups share one distribution: (n - 1) × the share of rank variance between them."""
     if len(np.unique(values)) < 2:
         return ChiSquare(math.nan, 0)

@@ -163,7 +163,7 @@ def maximise(objective: Objective, beta: Floats, iterations: int = 200) -> Optim
     value, gradient, information = objective(beta)
     for _ in range(iterations):
         try:
-            covariance = np.linalg.inv(information)
+            covariance = np.asarray(np.linalg.inv(information), dtype=float)
         except np.linalg.LinAlgError:
             return None
         step = covariance @ gradient

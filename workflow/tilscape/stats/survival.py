@@ -44,7 +44,7 @@ def kaplan_meier(time: Floats, event: Bools) -> Curve:
     times, index, leaving = np.unique(time, return_inverse=True, return_counts=True)
     events = np.bincount(index[np.asarray(event, dtype=bool)], minlength=len(times))
     at_risk = np.cumsum(leaving[::-1])[::-1]
-    survival = np.cumprod(1 - events / at_risk)
+    survival = np.cumprod(1 - events / at_risk).astype(float)
     with np.errstate(divide="ignore", invalid="ignore"):
         greenwood = np.cumsum(events / (at_risk * (at_risk - events)))
         power = np.exp(Z_95 * np.sqrt(greenwood) / -np.log(survival))

@@ -51,7 +51,8 @@ def is_density(values: Floats, density: Floats | None) -> bool:
         return False
     both = ~np.isnan(values + density)
     ours, theirs = values[both], density[both]
-    return ours.any() and np.allclose(ours * theirs.sum(), theirs * ours.sum(), rtol=1e-6, atol=0)
+    alike = np.allclose(ours * theirs.sum(), theirs * ours.sum(), rtol=1e-6, atol=0)
+    return bool(alike and ours.any() and theirs.any())
 
 
 def test_feature(subject: Test, values: Floats, spread: Spread, models: Models) -> Iterator[Test]:

@@ -20,7 +20,7 @@ from tilscape.stats.regression import OK, ChiSquare, Fit
 
 ALONE, COVARIATES, DENSITY, LASSO = "alone", "covariates", "density", "lasso"
 BOTH = "covariates+density"
-MOST_KEPT = 16  # sets of patients whose fit a model remembers
+MOST_KEPT = 4  # sets of patients whose fit a model remembers
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ class Model:
     def of(cls, outcome: KnownOutcome, *blocks: pd.DataFrame) -> "Model":
         x = np.column_stack([np.empty((len(outcome.patients), 0)), *blocks])
         terms = [term for block in blocks for term in block.columns]
-        return cls(outcome, terms, x, ~np.isnan(x).any(axis=1))
+        return cls(outcome, terms, x, np.isfinite(x.sum(axis=1)))
 
     def with_density(self, per_mm2: pd.Series, coding: DensityCoding) -> "Model":
         complete = self.complete & per_mm2.notna().to_numpy()

@@ -33,7 +33,7 @@ class ScanPoint:
 
 
 def is_scanned(subject: Test) -> bool:
-    return subject.feature.startswith("morisita_horn") and subject.variant != ""
+    return subject.feature.startswith("morisita_horn")
 
 
 def scan(
@@ -65,5 +65,5 @@ def _at_cutoffs(
     subject: Test, values: Floats, cutoffs: dict[float, float], model: Model
 ) -> Iterator[Test]:
     for percentile, cutoff in cutoffs.items():
-        row = replace(subject, coding=f"percentile {percentile:g}")
+        row = replace(subject, coding=f"percentile {percentile:g}", role="sensitivity")
         yield from compare_groups(row, halves(values, cutoff), model, pair=True)

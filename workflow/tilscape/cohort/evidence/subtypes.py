@@ -66,39 +66,52 @@ def feature_of(partner: str) -> str:
 
 
 def solutions(cohort: Cohort) -> list[Solution]:
-    """Every solution, the chosen ones first. A frozen model has only those."""
+    """Every solution, the chosen ones first. A frozen model has only those.
+
+    An analysis that found no subtypes gets an empty one, so that the ledger says so.
+    """
     if "subtypes" not in cohort.tables:
         return []
     chosen = dict(list(cohort.tables["subtypes"].groupby(_SOLUTION)))
-    grid = cohort.tables["subtype_grid"].groupby(_SOLUTION)
-    choices = cohort.tables["subtype_choices"].to_dict("records")
+    others = {k: r for k, r in cohort.tables["subtype_grid"].groupby(_SOLUTION) if k not in chosen}
+    choices = cohort.tables["subtype_choices"]
+    rules = _rules(choices) if cohort.config.model is None else {}
+    found = [
+        _solution(cohort, key, rows, key in chosen, " and ".join(rules.get(key, [])))
+        for key, rows in (chosen | others).items()
+    ]
+    nobody, solved = np.full(len(cohort.patients), -1), {key[:2] for key in chosen}
+    return found + [
+        Solution(cell_type, partner, math.nan, 0, True, "", [], [], nobody)
+        for cell_type, partner in zip(choices["cell_type"], choices["partner"], strict=True)
+        if (cell_type, partner) not in solved
+    ]
+
+
+def _rules(choices: pd.DataFrame) -> dict[tuple, list[str]]:
+    """The rules for k that lead to each solution."""
     rules: dict[tuple, list[str]] = {}
-    for choice in choices if cohort.config.model is None else ():
+    for choice in choices.to_dict("records"):
         for rule in ("stable", "paper"):
             key = choice["cell_type"], choice["partner"], choice["hex_um"], choice[f"k_{rule}"]
             rules.setdefault(key, []).append(rule)
-    found = [
-        Solution(*key, key in chosen, " and ".join(rules.get(key, [])), *_ordered(cohort, rows))
-        for key, rows in (chosen | {key: rows for key, rows in grid if key not in chosen}).items()
-    ]
-    analyses = [(choice["cell_type"], choice["partner"]) for choice in choices]
-    nobody = np.full(len(cohort.patients), -1)
-    unsolved = [analysis for analysis in analyses if analysis not in {key[:2] for key in chosen}]
-    return found + [Solution(*pair, math.nan, 0, True, "", [], [], nobody) for pair in unsolved]
+    return rules
 
 
-def _ordered(cohort: Cohort, rows: pd.DataFrame) -> tuple[list[str], list[float], Ints]:
+def _solution(cohort: Cohort, key: tuple, rows: pd.DataFrame, chosen: bool, rule: str) -> Solution:
+    cell_type, partner, hex_um, k = key
     where = cohort.patients.get_indexer(rows["patient"])
     kept = ~rows["outlier"].to_numpy() & (where >= 0)
     code, names = pd.factorize(rows["name"][kept], sort=True)
-    density = cohort.density(rows["cell_type"].iloc[0])
-    values = np.zeros(len(code)) if density is None else density.to_numpy()[where[kept]]
+    density = cohort.density(cell_type)
+    values = np.full(len(code), np.nan) if density is None else density.to_numpy()[where[kept]]
     with np.errstate(invalid="ignore"):
         mean = np.bincount(code, np.nan_to_num(values)) / np.bincount(code, ~np.isnan(values))
     order = np.lexsort([mean, np.bincount(code, rows["reference"].to_numpy()[kept]) == 0])
     placed = np.full(len(cohort.patients), -1)
     placed[where[kept]] = np.argsort(order)[code]
-    return list(names[order]), list(mean[order]), placed
+    ordered = list(names[order]), list(mean[order]), placed
+    return Solution(cell_type, partner, hex_um, k, chosen, rule, *ordered)
 
 
 def test_solution(solution: Solution, members: groups.Groups, models: Models) -> Iterator[Test]:

@@ -26,12 +26,12 @@ def forest(
         PAGE_INCHES if len(panels) > 1 else 8,
         0.9 + 0.27 * len(first),
         columns=2 * len(panels),
-        width_ratios=[1, 1.15 if len(panels) > 1 else 0.8] * len(panels),
+        width_ratios=[1, 1.35 if len(panels) > 1 else 0.8] * len(panels),
     )
     limits = _limits(pd.concat(panels.values()), null, log)
     for (title, rows), axes, beside in zip(panels.items(), grid[::2], grid[1::2], strict=True):
         _draw_intervals(axes, rows, limits, null, log)
-        _write_numbers(beside, rows, 2 if log else 3)
+        _write_numbers(beside, rows, log)
         axes.set(title=title, xlabel=axis_label)
     labels = [textwrap.fill(label, 48, max_lines=2, placeholder="…") for label in first["label"]]
     grid[0].set_yticks(range(len(first)), labels, size=7.5, linespacing=0.9)
@@ -55,6 +55,11 @@ def _draw_intervals(
     axes.axvline(null, color=GREY, linewidth=0.8, linestyle="--")
     axes.hlines(y, rows["lower"].clip(*limits), rows["upper"].clip(*limits), colors=colours)
     axes.scatter(rows["estimate"], y, c=colours, marker="s", s=22, zorder=3)
+    beyond = (rows["lower"] < limits[0]).to_numpy(), (rows["upper"] > limits[1]).to_numpy()
+    for limit, cut, arrow in zip(limits, beyond, "<>", strict=True):
+        if cut.any():
+            own = np.array(colours)[cut]
+            axes.scatter([limit] * cut.sum(), y[cut], 16, own, arrow, clip_on=False)
     axes.set(xlim=limits, ylim=(len(rows) - 0.5, -0.5), yticks=[])
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)
@@ -67,13 +72,18 @@ def _draw_intervals(
         axes.minorticks_off()
 
 
-def _write_numbers(axes: Any, rows: pd.DataFrame, decimals: int) -> None:
+def ratio_text(ratio: float) -> str:
+    """A hazard or odds ratio, which is never rounded to zero."""
+    if not 0.001 <= ratio < 1000:
+        return "<0.001" if ratio < 1 else ">1000"
+    return f"{ratio:.2f}" if 0.1 <= ratio < 10 else f"{ratio:.3f}" if ratio < 1 else f"{ratio:.0f}"
+
+
+def _write_numbers(axes: Any, rows: pd.DataFrame, log: bool) -> None:
     axes.set_axis_off()
     axes.set_ylim(len(rows) - 0.5, -0.5)
+    text = ratio_text if log else "{:.3f}".format
     for y, row in enumerate(rows.to_dict("records")):
-        value, lower, upper = (
-            f"{row[key]:.{decimals}f}" if row[key] < 10 else f"{row[key]:.3g}"
-            for key in ("estimate", "lower", "upper")
-        )
+        value, lower, upper = (text(row[key]) for key in ("estimate", "lower", "upper"))
         numbers = "" if np.isnan(row["lower"]) else f"{value} ({lower} to {upper})  "
         axes.text(0, y, numbers + row.get("note", ""), va="center", size=7.5, in_layout=False)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 
 from tilscape.report.style import DIVERGING, GREY, INK, PAGE_INCHES, PALE, new_figure, p_text
@@ -70,9 +71,8 @@ def cutoff_scan(points: pd.DataFrame, alpha: float) -> Figure:
     for (title, rows), axes in zip(panels, grid[0], strict=True):
         rows = rows.assign(height=-np.log10(rows["fdr"].clip(lower=1e-300)))
         for (size, half), line in rows.groupby(["size", "half"], sort=False):
-            style = {"label": size} if half == "discovery" else {"linestyle": "--"}
-            axes.plot(line["percentile"], line["height"], ".", color=colours[size], markersize=3)
-            axes.plot(line["percentile"], line["height"], color=colours[size], lw=1, **style)
+            style = ".-" if half == "discovery" else ".--"
+            axes.plot(line["percentile"], line["height"], style, color=colours[size], lw=1, ms=3)
         both = rows[rows["replicated"]]
         axes.scatter(
             both["percentile"], both["height"], 30, "none", edgecolors=INK, lw=0.6, zorder=3
@@ -80,7 +80,6 @@ def cutoff_scan(points: pd.DataFrame, alpha: float) -> Figure:
         axes.axhline(-np.log10(alpha), color=GREY, linestyle=":")
         axes.set(title=title, xlabel="Cut-off (percentile in the discovery half)")
     grid[0, 0].set(ylabel="−log10 false discovery rate", ylim=(0, None))
-    figure.legend(
-        *grid[0, 0].get_legend_handles_labels(), loc="outside right upper", title="Square"
-    )
+    lines = [Line2D([], [], color=colour, label=size) for size, colour in colours.items()]
+    figure.legend(handles=lines, loc="outside right upper", title="Square")
     return figure

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from tilscape.cohort.evidence.features import DENSITY_ITSELF
+from tilscape.cohort.ledger import MIN_EVENTS_PER_TERM
 from tilscape.report.blocks import Block, Plot, Table
 from tilscape.report.figures.forest import forest
 from tilscape.report.figures.response import responder_boxes
@@ -20,7 +22,7 @@ from tilscape.report.sections.outcomes.study import (
     notes,
     p_note,
 )
-from tilscape.report.style import INK, RED, colours_for
+from tilscape.report.style import GREY, INK, RED, colours_for
 
 MOST_ROWS, MOST_CURVES = 12, 2
 CHOSEN = "Features picked for their p look stronger here than they would in a new cohort."
@@ -64,12 +66,15 @@ def strongest_forest(study: Study) -> Iterator[Block]:
         f"The numeric features of least p. Each square is the {study.summary.measure} for one "
         "standard deviation, with its 95% interval: right of the dashed line, higher values go "
         f"with {'earlier events' if study.is_survival else 'more responses'}. Findings are "
-        f"orange-red. A star marks density itself, which is not adjusted for density. {CHOSEN}",
+        "orange-red, and models with too few events for a finding are grey. "
+        "A star marks density itself, which is not adjusted for density. A very wide interval with "
+        f"a small q points to a few extreme values. {CHOSEN}",
     )
 
 
 def _forest_rows(rows: pd.DataFrame) -> pd.DataFrame:
-    colours = [RED if found is True else INK for found in rows["finding"].tolist()]
+    thin = rows["events_per_term"] < MIN_EVENTS_PER_TERM
+    colours = np.select([rows["finding"].eq(True), thin], [RED, GREY], INK)
     labels = [
         label(r) + " *" * own for r, own in zip(rows.itertuples(), is_density(rows), strict=True)
     ]
@@ -84,7 +89,10 @@ def leading_plots(study: Study) -> Iterator[Block]:
     if numeric and not study.is_survival:
         yield _boxes(study, numeric)
         features = [rows for rows in features if rows["value"].isna().all()]
-    for place, rows in enumerate(features[:MOST_CURVES]):
+    distinct: dict[tuple, pd.DataFrame] = {}  # related features often split patients alike
+    for rows in features:
+        distinct.setdefault(tuple(rows["patient"] + rows["group"]), rows)
+    for place, rows in enumerate([*distinct.values()][:MOST_CURVES]):
         first = rows.iloc[0]
         coding = "median" if pd.notna(first.value) else "groups"
         tests = matching(_tests_of(study, first), coding=coding)
@@ -141,8 +149,9 @@ def scan_plot(study: Study) -> Iterator[Block]:
         return
     cell_type = points["cell_type"].iloc[0]
     points = points[points["cell_type"] == cell_type]
-    parts = points["feature"].str.extract(r"morisita_horn_(.+)_(.+)um")
-    points = points.assign(panel=f"{cell_type} with " + parts[0], size=parts[1] + " µm")
+    parts = points["feature"].str.extract(r"morisita_horn_([a-z]+)(?:_(.+)um)?")
+    size = parts[1].fillna(f"{study.results.config.baselines.square_um:g}") + " µm"
+    points = points.assign(panel=f"{cell_type} with " + parts[0], size=size)
     replicated = int(points["replicated"].sum()) // 2
     yield Plot(
         f"{study.name} morisita horn",

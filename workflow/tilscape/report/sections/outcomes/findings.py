@@ -113,6 +113,13 @@ def cautions(study: Study) -> Iterator[str]:
             f"{listing(map(label, flipped.itertuples()), 3)}. This is usual for a feature that "
             "mostly restates density or a covariate; do not read its ratio alone."
         )
+    vague = rows[rows["finding"] & (rows["wald_p"] > 0.05)]
+    if len(vague):
+        yield (
+            f"{study.name}: the 95% interval covers 1 for "
+            f"{listing(map(label, vague.itertuples()), 3)}, so the finding may rest on a few "
+            "extreme values. Look at the tests of its quartiles."
+        )
     drifting = rows[rows["finding"] & (rows["ph_p"] < study.alpha)]
     if len(drifting):
         yield (

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tilscape.cohort.evidence.features import DENSITY_ITSELF
+from tilscape.report.figures.forest import ratio_text
 from tilscape.report.results import Results
 from tilscape.report.style import p_text
 
@@ -100,7 +101,8 @@ def label(row: Any) -> str:
 
 
 def interval(row: Any) -> str:
-    return f"{row.estimate:.2f}, 95% CI {row.lower:.2f} to {row.upper:.2f}"
+    text = "{:.2f}".format if row.model == "ranks" else ratio_text
+    return f"{text(row.estimate)}, 95% CI {text(row.lower)} to {text(row.upper)}"
 
 
 def p_note(rows: pd.DataFrame, name: str, column: str = "p") -> str:

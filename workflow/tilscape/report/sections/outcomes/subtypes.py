@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from tilscape.cohort.ledger import MIN_EVENTS_PER_TERM
 from tilscape.report.blocks import Block, Paragraph, Plot
 from tilscape.report.figures.forest import forest
 from tilscape.report.figures.scans import stability_grid
@@ -61,7 +62,8 @@ def _grouping(study: Study, subtypes: pd.DataFrame) -> Grouping:
 def _with_contrasts(study: Study, subtypes: pd.DataFrame, model: str) -> pd.DataFrame:
     """Each subtype with its ratio against the reference, and its solution's `overall_p`."""
     tests = matching(study.regressions(model, "groups"), method="tipc")
-    contrasts = tests[[*SOLUTION, "term", "estimate", "lower", "upper", "p", "status"]]
+    found = ["estimate", "lower", "upper", "p", "status", "events_per_term"]
+    contrasts = tests[[*SOLUTION, "term", *found]]
     overall = matching(tests, term="")[[*SOLUTION, "p"]].rename(columns={"p": "overall_p"})
     rows = subtypes.merge(contrasts.rename(columns={"term": "name"}), how="left")
     return rows.merge(overall, how="left")
@@ -72,6 +74,8 @@ def _forest(study: Study, subtypes: pd.DataFrame) -> Iterator[Plot]:
     for title, model in study.panels().items():
         rows = _with_contrasts(study, subtypes, model)
         overall = p_note(rows, "any difference:", "overall_p").replace("overall_p", "p")
+        if overall and (rows["events_per_term"] < MIN_EVENTS_PER_TERM).any():
+            overall += f"\nunder {MIN_EVENTS_PER_TERM} events a term"
         panels[f"{title}\n{overall}".rstrip()] = rows.assign(
             label=[f"{row.name} ({row.events}/{row.n})" for row in rows.itertuples()],
             note=pd.Series(notes(rows, "p")).mask(rows["reference"], "reference"),
