@@ -60,7 +60,7 @@ def hits(objects, at):
 
 
 def nucleus_counts(folder, tiles, settings, work):
-    """Detections in each labelled nucleus, the same without splitting, and all cells with labels."""
+    """Detections in each labelled nucleus, the same unsplit, and all cells with labels."""
     split, fused, tables = [], [], []
     for tile in tiles.tile:
         cells, at = detect(folder / "images" / f"{tile}.jpg", settings, MONUSAC_UM, work)
@@ -101,7 +101,7 @@ def check_he(data, work):
     split, fused, cells = nucleus_counts(folder, held_out, ImagingSettings(stain="he"), work)
     yield (
         f"H&E nuclei found exactly once ({len(split):,} of {held_out.patient.nunique()} patients)",
-        f"{np.mean(split == 1):.1%} ({np.mean(split == 0):.1%} missed, {np.mean(split > 1):.1%} split)",
+        f"{np.mean(split == 1):.1%} ({np.mean(split == 0):.1%} missed)",
         "85%",
     )
     yield "The same, counting fused outlines as one nucleus", f"{np.mean(fused == 1):.1%}", ""

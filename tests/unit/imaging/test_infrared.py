@@ -9,10 +9,12 @@ from scipy.stats import f as f_distribution
 from tilscape.base.errors import InputError
 from tilscape.base.seeds import stream
 from tilscape.cli.train import Target, train
-from tilscape.config.imaging import SpectrumSettings, image_files
+from tilscape.config.imaging import SpectrumSettings, check_tissue_classes, image_files
+from tilscape.config.label_map import LabelMapSettings
 from tilscape.config.load import load_config
 from tilscape.imaging.infrared import cubes
 from tilscape.imaging.infrared.anova import nested_anova
+from tilscape.imaging.infrared.classify import majority
 from tilscape.imaging.infrared.examples import assign_roles
 from tilscape.imaging.infrared.metrics import spectral_metrics
 from tilscape.imaging.infrared.mnf import fit_mnf, neighbour_pairs
@@ -200,3 +202,15 @@ def test_every_file_of_an_image_is_listed(config, tmp_path):
     for image, files in {"m.dmt": names[:3], "e.img": names[4:], "e.hdr": names[:3:-1]}.items():
         found = image_files(tmp_path / image, config.imaging)
         assert [path.name for path in found] == [*files, "tissue.npz"]
+
+
+def test_label_map_classes_cannot_regroup_the_trained_ones(config):
+    with pytest.raises(InputError, match="'stroma' must have"):
+        grouped = LabelMapSettings(classes={"tumor": 1, "stroma": [2, 3]})
+        check_tissue_classes(config.imaging, grouped)
+
+
+def test_the_majority_removes_a_stray_pixel_and_leaves_background_and_ties():
+    codes = np.array([[1, 1, 1, 0, 3], [1, 2, 1, 0, 2], [1, 1, 0, 0, 0]], np.uint8)
+    np.testing.assert_array_equal(majority(codes, 0), codes)
+    assert majority(codes, 1).tolist() == [[1, 1, 1, 0, 3], [1, 1, 1, 0, 2], [1, 1, 0, 0, 0]]

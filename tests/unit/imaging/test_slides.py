@@ -61,14 +61,15 @@ def test_outlines_are_in_pixels_and_around_their_cells(picture, tmp_path):
     np.testing.assert_allclose(shapely.area(outlines) * PIXEL_UM**2, cells.nuclear_area_um2, 0.15)
 
 
-@pytest.mark.parametrize("pixel_um", [0.5, 0.37])
-def test_seams_change_nothing(picture, tmp_path, monkeypatch, pixel_um):
+@pytest.mark.parametrize(("pixel_um", "atol"), [(0.5, 1e-6), (0.37, 0.005)])
+def test_seams_change_nothing(picture, tmp_path, monkeypatch, pixel_um, atol):
+    """Resampling may round a pixel either way, and one grey level is 0.005 in density."""
     picture = picture.resize([round(side * PIXEL_UM / pixel_um) for side in picture.size])
     whole = paired(segment(picture, tmp_path, pixel_um=pixel_um)[1])
     monkeypatch.setattr(tiles, "TILE_PIXELS", 88)  # seams at 44 and 88 µm pass through cells
     tiled = paired(segment(picture, tmp_path, pixel_um=pixel_um)[1])
     pd.testing.assert_frame_equal(
-        whole.reset_index(drop=True), tiled.reset_index(drop=True), rtol=0.02, atol=1e-6
+        whole.reset_index(drop=True), tiled.reset_index(drop=True), rtol=0.02, atol=atol
     )
 
 

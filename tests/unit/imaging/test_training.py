@@ -20,6 +20,7 @@ from tilscape.imaging.models import NucleusModel, TissueModel, load_model, save_
 from tilscape.imaging.segment import segment_image
 
 SMALL, LARGE = "_small $x$", "010"
+MASK_CLASSES = f"classes: {{{SMALL}: 7, {LARGE}: 9}}"
 X = np.random.default_rng(0).normal([0, 50, 0], [1, 20, 0.1], (300, 3))
 LABELS = np.digitize(X[:, 0] + 10 * X[:, 2], [-0.5, 1])
 MODEL = NucleusModel(classes=[*"abc"], features=[*"xyz"], nuclei=NucleusSettings(), smoothing_um=0)
@@ -61,7 +62,7 @@ def folder(tmp_path_factory):
     [
         {},
         {
-            "training": f"classifier: forest, smoothing_um: 25, classes: {{{SMALL}: 7, {LARGE}: 9}}",
+            "training": f"classifier: forest, smoothing_um: 25, {MASK_CLASSES}",
             "sheet": "0.png,0_mask.png,p0\n1.png,1_mask.png,p1",
         },
     ],
@@ -117,9 +118,7 @@ def test_bad_labels_are_refused(folder, how, message):
 def test_a_saved_forest_votes_as_scikit_learn_does(tmp_path):
     save_model(tmp_path / "m", MODEL, fit_forest(X, LABELS, 10, 3, 2, seed=4))
     model, forest = load_model(tmp_path / "m", NucleusModel)
-    peer = RandomForestClassifier(
-        10, min_samples_leaf=3, max_features=2, class_weight="balanced", random_state=4
-    )
+    peer = RandomForestClassifier(10, min_samples_leaf=3, max_features=2, random_state=4)
     assert model == MODEL
     np.testing.assert_allclose(forest.probabilities(X), peer.fit(X, LABELS).predict_proba(X))
 
@@ -127,7 +126,7 @@ def test_a_saved_forest_votes_as_scikit_learn_does(tmp_path):
 @pytest.mark.parametrize("labels", [LABELS, LABELS.clip(0, 1)])
 def test_the_linear_classifier_votes_as_scikit_learn_does(labels):
     z = (X - X.mean(axis=0)) / X.std(axis=0)
-    expected = LogisticRegression(class_weight="balanced").fit(z, labels).predict_proba(z)
+    expected = LogisticRegression().fit(z, labels).predict_proba(z)
     np.testing.assert_allclose(fit_linear(X, labels).probabilities(X), expected, atol=1e-9)
 
 

@@ -6,6 +6,8 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
+from tilscape.base.errors import InputError
+from tilscape.config.label_map import LabelMapSettings
 from tilscape.config.section import Section, UserPath
 
 NuclearFeature = Literal[
@@ -163,6 +165,13 @@ class ImagingSettings(Section):
         LymphocyteRule(), description="The rule that labels H&E nuclei when there is no model."
     )
     dab: DabSettings = Field(DabSettings(), description="Finding DAB-positive cells.")
+    majority_pixels: int = Field(
+        0,
+        ge=0,
+        le=20,
+        description="Infrared: give each pixel the commonest class up to this many pixels away. "
+        "Stray pixels shorten INFORM's distances; but this also erases the smallest true objects.",
+    )
     training: TrainingSettings = Field(
         TrainingSettings(), description="What `tilscape train` learns from, and how."
     )
@@ -176,6 +185,17 @@ class ImagingSettings(Section):
         if self.stain == "dab" and self.model is not None:
             raise ValueError("DAB detection takes no `model`; remove it.")
         return self
+
+
+def check_tissue_classes(settings: ImagingSettings, label_map: LabelMapSettings) -> None:
+    """A cube's classes are the trained ones, so `label_map.classes` may only choose among them."""
+    trained = settings.training.classes
+    for name, codes in label_map.classes.items():
+        if settings.stain == "infrared" and trained and codes != (trained.get(name),):
+            raise InputError(
+                f"label_map.classes: {name!r} must have the same name and the one value that it "
+                "has under imaging.training.classes."
+            )
 
 
 def image_files(path: Path, settings: ImagingSettings) -> list[Path]:

@@ -33,7 +33,7 @@ class Forest(NamedTuple):
         if [(a.shape, a.dtype) for a in self] != list(zip(shapes, types, strict=True)):
             return False
         splits = np.flatnonzero(self.children[:, 0] >= 0)
-        bounds = [
+        bounds: list[tuple[NDArray, NDArray | int, int]] = [
             (self.roots, 0, n),
             (self.children[splits], splits[:, None] + 1, n),
             (self.feature[splits], 0, features),
@@ -42,16 +42,22 @@ class Forest(NamedTuple):
 
 
 def fit_forest(
-    x: NDArray, labels: Ints, trees: int, leaf_size: int, split_features: int, seed: int
+    x: NDArray,
+    labels: Ints,
+    trees: int,
+    leaf_size: int,
+    split_features: int,
+    seed: int,
+    balanced: bool = False,
 ) -> Forest:
-    """A forest that weighs all classes alike. `labels` hold each of 0, 1, … at least once."""
+    """`labels` hold each of 0, 1, … at least once. If `balanced`, all classes weigh the same."""
     from sklearn.ensemble import RandomForestClassifier
 
     fitted = RandomForestClassifier(
         trees,
         min_samples_leaf=leaf_size,
         max_features=split_features,
-        class_weight="balanced",
+        class_weight="balanced" if balanced else None,
         random_state=seed % 2**32,
     ).fit(x, labels)
     parts = [estimator.tree_ for estimator in fitted.estimators_]

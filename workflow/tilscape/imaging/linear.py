@@ -22,7 +22,7 @@ class Linear(NamedTuple):
 
 
 def fit_linear(x: Floats, labels: Ints) -> Linear:
-    """Ridge-penalised multinomial logistic regression on z-scores; every class weighs the same.
+    """Ridge-penalised multinomial logistic regression on z-scores.
 
     `labels` hold each of 0, 1, … at least once.
     """
@@ -32,7 +32,7 @@ def fit_linear(x: Floats, labels: Ints) -> Linear:
     if not labels.any():
         return Linear(np.zeros((x.shape[1], 1)), np.zeros(1))
     scaler = StandardScaler().fit(x)
-    fitted = LogisticRegression(class_weight="balanced", max_iter=1000)
+    fitted = LogisticRegression(max_iter=1000)
     fitted.fit(scaler.transform(x), labels)
     weights, intercepts = (fitted.coef_ / scaler.scale_).T, fitted.intercept_
     if len(intercepts) == 1:  # of two classes, only the second's odds are given

@@ -1,4 +1,4 @@
-"""Trained classifiers on disk: a JSON description and the classifier's arrays, in one `.npz` archive.
+"""Trained classifiers on disk: a JSON description and plain arrays, in one `.npz` archive.
 
 Loading reads numbers and text only. It runs no code from the file.
 """

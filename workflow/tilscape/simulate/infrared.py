@@ -62,6 +62,7 @@ label_map:
 imaging:
   stain: infrared
   model: tissue.npz          # written by `tilscape train tissue`
+  majority_pixels: 1         # removes stray pixels, which would shorten distances
   training:
     sheet: training.tsv      # labelled cubes, of other patients than the cohort's
     classes: *classes

@@ -23,7 +23,7 @@ _PALEST_NUCLEUS, _GRANULE_UM, _SURROUND_UM = 0.3, 1.0, 2.0
 
 def _positive_cells(amounts: Plane, pixel_um: float, settings: DabSettings) -> Objects:
     """Browner than a threshold and than their surroundings, once small granules are removed."""
-    stain = np.asarray(cv2.transform(amounts, _CELL_STAIN))
+    stain = cv2.transform(amounts, _CELL_STAIN)
     stain = cv2.morphologyEx(stain, cv2.MORPH_OPEN, disc(round(_GRANULE_UM / pixel_um)))
     radii = [radius / pixel_um for radius in settings.radii_um]
     cells = find_blobs(stain, radii, settings.min_excess / 2, settings.min_density)

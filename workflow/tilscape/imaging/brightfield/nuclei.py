@@ -26,7 +26,7 @@ _SMOOTHING_REACH = 1.25  # widths at half maximum; the weight there is 1%
 
 def find_nuclei(amounts: Plane, pixel_um: float, settings: NucleusSettings) -> Objects:
     """Nuclei, from normalised amounts of hematoxylin and eosin."""
-    stain = np.asarray(cv2.transform(amounts, _NUCLEAR_STAIN))
+    stain = cv2.transform(amounts, _NUCLEAR_STAIN)
     radii = [radius / pixel_um for radius in settings.radii_um]
     return find_blobs(stain, radii, settings.min_contrast, _PALEST_NUCLEUS)
 
@@ -45,7 +45,7 @@ def colour_features(objects: Objects, colours: Rgb) -> dict[str, Floats]:
     """From the colour of each of `objects.pixels`. Entropy is over ten equal bins of 0 to 255."""
     n, red, grey = len(objects.sizes), colours[:, 0].astype(np.int32), colours @ _LUMA
     ordered = np.sort(objects.owners * 256 + red) % 256
-    middle = ordered[objects.starts + (objects.sizes - [[1], [0]]) // 2]
+    middle = np.array([ordered[objects.starts + (objects.sizes - i) // 2] for i in (1, 0)])
     counts = np.bincount(objects.owners * 10 + red * 10 // 256, minlength=10 * n).reshape(n, 10)
     shares = counts / objects.sizes[:, None]
     return {

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 from tilscape.base.arrays import Floats
 from tilscape.base.seeds import stream
-from tilscape.imaging.brightfield.slides import Box, Slide
+from tilscape.imaging.brightfield.slides import Box, Slide, read_whole
 from tilscape.imaging.brightfield.tiles import Detections
 from tilscape.imaging.brightfield.tissue import Tissue
 from tilscape.imaging.pictures import PANEL, class_colours, fitted, labelled, save_overlay
@@ -32,8 +32,10 @@ class Overlay:
     def __init__(self, slide: Slide, tissue: Tissue, types: tuple[str, ...]) -> None:
         self._slide, self._tissue, self._types = slide, tissue, types
         self._colours = class_colours(types)
-        self._whole = fitted(Image.fromarray(tissue.overview))
-        self._panel_um = tissue.pixel_um * tissue.overview.shape[1] / self._whole.width
+        self._panel_um = max(slide.size_at(slide.pixel_um)) * slide.pixel_um / PANEL
+        is_small = self._panel_um < tissue.pixel_um
+        whole = read_whole(slide, self._panel_um) if is_small else tissue.overview
+        self._whole = fitted(Image.fromarray(whole))
         self._counts = np.zeros((self._whole.height, self._whole.width, len(types)), np.float32)
         self._fields: list[_Field] = []
         self._random = stream(0, "close-ups")
@@ -74,7 +76,7 @@ class Overlay:
 
     def _cell_map(self) -> Image.Image:
         """Each cell is a dot; where dots fall together, their colours mix."""
-        side = max(round(7 / self._panel_um), 1)
+        side = min(max(round(7 / self._panel_um), 1), 9)
         counts = cv2.boxFilter(self._counts, -1, (side, side), normalize=False)
         counts = counts.reshape(self._counts.shape)
         total = counts.sum(axis=2, keepdims=True)
@@ -85,13 +87,14 @@ class Overlay:
         )
 
     def _close_up(self, field: _Field, number: int) -> Image.Image:
-        pixel_um = FIELD_UM / _FIELD_PIXELS
+        pixel_um = min(FIELD_UM, PANEL * self._panel_um) / _FIELD_PIXELS
         size = np.array(self._slide.size_at(pixel_um))
-        x, y = np.minimum(field.centre_um / pixel_um, size).astype(int).tolist()
-        box = Box(x, y, x, y).grown(_FIELD_PIXELS // 2, *size.tolist())
+        half = _FIELD_PIXELS // 2
+        x, y = np.minimum(field.centre_um / pixel_um, size - half).astype(int).clip(half).tolist()
+        box = Box(x, y, x, y).grown(half, *size.tolist())
         picture = Image.fromarray(self._slide.read(box, pixel_um))
         draw = ImageDraw.Draw(picture)
-        cells = field.cells.where((np.abs(field.cells.xy_um - field.centre_um) < FIELD_UM).all(1))
+        cells = field.cells.where(np.abs(field.cells.xy_um - field.centre_um).max(1) < FIELD_UM)
         rings = cells.outlines_um / pixel_um - (box.left + 0.5, box.top + 0.5)
         for ring, code in zip(rings, cells.codes, strict=True):
             draw.line([*map(tuple, ring), tuple(ring[0])], self._colours[code], 2)

@@ -72,7 +72,7 @@ class Slide:
         return max(int(full.width * scale + 1e-6), 1), max(int(full.height * scale + 1e-6), 1)
 
     def read(self, box: Box, pixel_um: float) -> Rgb:
-        """A box of the grid with this pixel size. Boxes that overlap agree where they do."""
+        """A box of the grid with this pixel size. Boxes that overlap agree, but for rounding."""
         wanted = pixel_um / self.pixel_um
         fine_enough = [level for level in self.levels if level.downsample <= wanted * 1.01]
         level = (fine_enough or self.levels[:1])[-1]

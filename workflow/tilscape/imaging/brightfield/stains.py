@@ -1,6 +1,7 @@
 """Separating stains by their colours."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from tilscape.base.arrays import Bools, Floats
 from tilscape.imaging.brightfield.slides import Rgb
 
-Plane = NDArray[np.float32]
+Plane = NDArray[Any]  # of float32; OpenCV's own annotations say no more than this
 
 # Optical density of red, green and blue for a unit of each stain, a stain a row.
 REFERENCE_HE = np.array([[0.5626, 0.7201, 0.4062], [0.2159, 0.8012, 0.5581]])
@@ -28,7 +29,7 @@ class Stains:
     def amounts(self, rgb: Rgb) -> Plane:
         """(rows, columns, 2): hematoxylin, then eosin or DAB."""
         table = optical_density(np.arange(256)[:, None, None], self.glass).astype(np.float32)
-        return np.asarray(cv2.transform(cv2.LUT(rgb, table), self.unmixing), np.float32)
+        return cv2.transform(cv2.LUT(rgb, table), self.unmixing)
 
 
 def optical_density(rgb: NDArray, glass: Floats) -> Floats:

@@ -55,8 +55,8 @@ def tissue_tiles(slide: Slide, tissue: Tissue) -> list[Box]:
         under = tile.scaled(1 / step)
         part = tissue.mask[under.slices]
         if part.any():
-            x = _span(part.any(axis=0), under.left, step, tile.left, tile.right)
-            y = _span(part.any(axis=1), under.top, step, tile.top, tile.bottom)
+            x = _span(part.max(axis=0), under.left, step, tile.left, tile.right)
+            y = _span(part.max(axis=1), under.top, step, tile.top, tile.bottom)
             tiles.append(Box(x[0], y[0], x[1], y[1]))
     return tiles
 

@@ -69,7 +69,7 @@ def _tidied(mask: Bools, pixel_um: float, settings: TissueSettings) -> Bools:
 
 def _without_specks(mask: Bools, least_pixels: float) -> Bools:
     """Nothing that covers half the image is a speck, however small the image is."""
-    pieces = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)[1]
+    pieces = np.asarray(cv2.connectedComponents(mask.view(np.uint8), connectivity=4)[1], np.int32)
     return mask & (np.bincount(pieces.ravel()) >= min(least_pixels, mask.size / 2))[pieces]
 
 

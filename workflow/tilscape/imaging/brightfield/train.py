@@ -116,6 +116,7 @@ def labelled_nuclei(
 
 
 def _fit(x: Floats, labels: Ints, settings: TrainingSettings, seed: int) -> Classifier:
+    """Classes are not balanced: that would call a rare one many times too often."""
     if settings.classifier == "linear":
         return fit_linear(x, labels)
     return fit_forest(x, labels, settings.trees, LEAF_SIZE, round(math.sqrt(x.shape[1])), seed)
@@ -153,7 +154,7 @@ def train_nuclei(settings: ImagingSettings, folder: Path, seed: int) -> Trained:
     if (folds := min(training.folds, n_patients)) > 1:
         votes = _held_out_votes(x, labels, patients, folds, training, seed)
         results = by_class(classes, labels, votes)
-        held_out = f"{n_patients} patients, held out in {folds} folds"
+        held_out = f"{n_patients} patients in {folds} folds"
     else:
         results, held_out = [], "nothing: the labels are of one patient"
     model = NucleusModel(

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from scipy.ndimage import correlate1d
 
 from tilscape.base.errors import InputError
 from tilscape.base.files import aside
@@ -25,12 +26,18 @@ def segment_cube(
     """The cube's tissue classes at its own pixel size, with 0 where there is no tissue."""
     assert settings.model is not None
     model, forest = load_model(settings.model, TissueModel)
+    if "tumor" not in model.classes:
+        raise InputError(
+            f"{settings.model} has no class named `tumor`, from which INFORM measures. Rename one "
+            "under imaging.training.classes and train again."
+        )
     cube = open_cube(path)
     if not (pixel_um := pixel_um or cube.pixel_um):
         raise no_pixel_size(path)
     if cube.shape[0] * cube.shape[1] > MOST_GRID_PIXELS:
         raise InputError(f"{path} has over {MOST_GRID_PIXELS:,} pixels. Split it, or bin them.")
     codes, amide = classify(cube, model, forest)
+    codes = majority(codes, settings.majority_pixels)
     picture = _coloured(codes, model)
     with aside(folder / "label_map.png") as partial:
         picture.save(partial)
@@ -52,6 +59,20 @@ def classify(cube: Cube, model: TissueModel, forest: Classifier) -> tuple[NDArra
     return codes, amide
 
 
+def majority(codes: NDArray, reach: int) -> NDArray:
+    """The commonest class in the square around each tissue pixel; its own wins a tie."""
+    best, most = codes.copy(), np.zeros(codes.shape, np.uint16)
+    for code in np.unique(codes[codes > 0]):
+        is_code = codes == code
+        votes = is_code.astype(np.uint16)
+        for axis in (0, 1):
+            votes = correlate1d(votes, np.ones(2 * reach + 1), axis, mode="constant")
+        votes = 2 * votes + is_code
+        best[(votes > most) & (codes > 0)] = code
+        np.maximum(most, votes, out=most)
+    return best
+
+
 def _coloured(codes: NDArray, model: TissueModel) -> Image.Image:
     """A palette image: it shows colours, and reads back as the codes."""
     palette = np.zeros((256, 3), np.uint8)
@@ -69,7 +90,9 @@ def _save_overlay(
     legend = [f"{name} ({share:.0%})" for name, share in zip(model.classes, shares, strict=True)]
     step = max(max(amide.shape) // 2000, 1)
     grey = amide[::step, ::step].astype(np.float32)
-    grey = (255 * grey / max(np.percentile(grey, 99.5), model.spectra.min_amide)).clip(0, 255)
+    grey = (255 * grey / np.maximum(np.percentile(grey, 99.5), model.spectra.min_amide)).clip(
+        0, 255
+    )
     nearest = Image.Resampling.NEAREST
     panels = [
         labelled(

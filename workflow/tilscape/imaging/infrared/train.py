@@ -71,7 +71,9 @@ def tune_forest(
     trials: list[dict] = []
     for leaf_size, split in product(sorted(set(settings.leaf_sizes), reverse=True), splits):
         train = part["train"]
-        forest = fit_forest(x[train], labels[train], settings.trees, leaf_size, split, seed)
+        forest = fit_forest(
+            x[train], labels[train], settings.trees, leaf_size, split, seed, balanced=True
+        )
         trial: dict = {"leaf_size": leaf_size, "split_metrics": split}
         for role in ROLES[:2]:
             trial[f"{role}_error"] = balanced_error(forest, x[part[role]], labels[part[role]])

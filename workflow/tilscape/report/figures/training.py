@@ -23,7 +23,7 @@ def _draw_roc(axes: Any, scores: Scores, colours: Mapping[str, str], held_out: s
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.7, linestyle=":")
     axes.legend(lines, labels, title="Class (AUC)", loc="lower right", alignment="left")
     axes.set(xlabel="False positive rate", ylabel="True positive rate", aspect="equal")
-    axes.set_title(f"Each class against the rest\n{held_out}")
+    axes.set_title(f"Each class against the rest\nHeld out: {held_out}")
 
 
 def roc_by_class(scores: Scores, held_out: str) -> Figure:
@@ -46,5 +46,5 @@ def spectra_and_roc(
     left.set_xlim(wavenumbers_per_cm[-1], wavenumbers_per_cm[0])
     left.set(xlabel="Wavenumber (cm⁻¹)", ylabel="Absorbance over amide I, raised by 0.25 a class")
     left.set_title("Mean spectra of the labelled pixels")
-    _draw_roc(right, scores, colours, f"Held out: {held_out}")
+    _draw_roc(right, scores, colours, held_out)
     return figure
