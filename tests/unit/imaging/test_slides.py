@@ -192,3 +192,10 @@ def test_without_the_extra_the_message_names_the_install_command():
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert "InputError" in done.stderr and 'pip install ".[imaging]"' in done.stderr
+
+
+def test_a_thin_membrane_makes_a_cell_positive_but_not_its_neighbour(tmp_path):
+    ring = [(50, 50, 4.8, 0.1, 1.6), (50, 50, 3.9, 0.15, 0.1), (50, 50, 3, 1.0, 0.1)]
+    neighbour = (58.5, 50, 3, 1.0, 0.05)
+    _, cells = segment(draw_ihc([*ring, neighbour]), tmp_path, DAB)
+    assert list(paired(cells, np.array([ring[0], neighbour]), 1).type) == ["positive", "negative"]

@@ -49,7 +49,10 @@ class Overlay:
         # Each is moved to where the tile's cells fill it.
         lots = self._random.random(len(found.codes))
         low, high = found.xy_um.min(axis=0) + FIELD_UM / 2, found.xy_um.max(axis=0) - FIELD_UM / 2
-        centre_um = found.xy_um[lots.argmin()].clip(low, np.maximum(low, high))
+        middle = (low + high) / 2
+        centre_um = found.xy_um[lots.argmin()].clip(
+            np.minimum(low, middle), np.maximum(high, middle)
+        )
         fields = [*self._fields, _Field(lots.min(), centre_um, found)]
         self._fields = sorted(fields, key=lambda field: field.lot)[:FIELDS]
 
