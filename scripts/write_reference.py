@@ -99,16 +99,16 @@ def config_page(config: dict, sheet: dict) -> str:
 
 def features_page() -> str:
     parts = [
-        f"<!-- {NOTE} -->\n# Features\n\nEvery feature, with the default settings. A run writes its "
-        "own list to `tables/feature_dictionary`.\nOne with a variant is one setting of a scan.\n"
+        f"<!-- {NOTE} -->\n# Features\n\nEvery feature, with the default settings. "
+        "A run writes its own list to `tables/feature_dictionary`.\n"
+        "One with a variant is one setting of a scan.\n"
     ]
     for method in METHODS.values():
         features = dictionary(method, Config()).itertuples()
         rows = ([f"`{f.feature}`", f.unit, f.meaning, f.variant] for f in features)
         link = f"Method `{method.name}`: [definitions](methods/{method.name}.md)."
-        parts.append(
-            f"## {method.title}\n\n{link}\n\n{table(['Feature', 'Unit', 'Meaning', 'Variant'], rows)}"
-        )
+        parts.append(f"## {method.title}\n\n{link}\n")
+        parts.append(table(["Feature", "Unit", "Meaning", "Variant"], rows))
     return "\n".join(parts)
 
 

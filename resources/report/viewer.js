@@ -40,12 +40,12 @@ for (const root of document.querySelectorAll(".viewer")) {
     path.closePath();
   }
 
-  function outlines(name, variant, legend, paths, opacity) {
+  function outlines(name, variant, legend, paths, opacity, rule) {
     const paint = (context) =>
       paths.forEach((path, i) => {
         context.fillStyle = context.strokeStyle = legend[i][1];
         context.globalAlpha = opacity;
-        context.fill(path, "evenodd");
+        context.fill(path, rule);
         context.globalAlpha = 1;
         context.stroke(path);
       });
@@ -58,7 +58,7 @@ for (const root of document.querySelectorAll(".viewer")) {
       for (const ring of rings(area)) addRing(path, ring);
       return path;
     });
-    return outlines(name, "", Object.keys(areas).map((key) => [key, index.colours[key]]), paths, opacity);
+    return outlines(name, "", Object.keys(areas).map((key) => [key, index.colours[key]]), paths, opacity, "evenodd");
   }
 
   function methodLayer(layer) {
@@ -69,7 +69,7 @@ for (const root of document.querySelectorAll(".viewer")) {
       at ? addRing(paths[code], shapes[0], at[2 * i], at[2 * i + 1]) : addRing(paths[code], shapes[i]),
     );
     const legend = layer.categories.map((name, i) => [name, index.colours[name] ?? index.palette[i % index.palette.length]]);
-    return outlines(layer.name, layer.variant, legend, paths, 0.35);
+    return outlines(layer.name, layer.variant, legend, paths, 0.35, "nonzero");
   }
 
   function cellLayer(cellType) {

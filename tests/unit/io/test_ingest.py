@@ -10,7 +10,7 @@ from tests.cell_files import TYPES, config_of, lattice, slide_of, write
 from tilscape.base.errors import InputError
 from tilscape.config.sheet import SheetRow
 from tilscape.geometry.spacing import median_spacing
-from tilscape.io.ingest import Detected, read_slide, rois_from_frame
+from tilscape.io.ingest import Detected, read_frame, read_slide
 from tilscape.io.qc import cohort_problems
 
 REGIONS = {"regions": {"microns_per_unit": 1, "tissue": ["Tissue"]}}
@@ -191,5 +191,5 @@ def test_detections_ignore_the_settings_for_the_users_tables(tmp_path):
 
 def test_a_frame_gives_what_its_file_does(slide):
     frame = lattice().assign(core=[1, 2] * 50)
-    found = rois_from_frame(frame, config_of(), "s")
+    found = read_frame(frame, SheetRow(slide="s", patient="s"), config_of())
     pd.testing.assert_frame_equal(pd.DataFrame(found.qc), slide(frame, patient="s")[1])

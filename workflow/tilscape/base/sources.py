@@ -9,7 +9,7 @@ from pathlib import Path
 _SITE = Path(__file__).resolve().parents[2]
 _IMPORT = re.compile(r"^\s*from (tilscape[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 # These list every method. Following them would tie each method to all the others.
-_INDEXES = ("tilscape.config.root", "tilscape.features.registry")
+_INDEXES = ("tilscape", "tilscape.config.root", "tilscape.features.registry")
 
 
 @cache

@@ -35,7 +35,8 @@ _TextLoader.add_implicit_resolver(
 _TextLoader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile(r"^<<$"), ["<"])
 
 
-def _read(path: Path) -> dict:
+def read_keys(path: Path) -> dict:
+    """A config file as it was typed, not yet checked."""
     try:
         raw = yaml.load(read_text(path), Loader=_TextLoader)
     except OSError as error:
@@ -54,6 +55,11 @@ def _merged(base: Mapping, changes: Mapping) -> dict:
     """`base` with `changes` laid over it. A key with no value takes its default."""
     result = dict(base)
     for key, value in changes.items():
+        if value is None and isinstance(key, str) and key.isdigit():
+            # Between braces, YAML reads `scale: 0,5` as a scale of 0 and an empty key, 5.
+            raise InputError(
+                f"The config has a stray `,{key}`. Write numbers with a decimal point."
+            )
         if value is None:
             result.pop(key, None)
         elif isinstance(value, Mapping):
@@ -126,6 +132,6 @@ def make_config(raw: Mapping, folder: Path = Path(), source: str = "The config")
 def load_config(*paths: Path, overrides: Mapping | None = None) -> Config:
     """The checked config. Later files override earlier ones; paths start at the last's folder."""
     raw: dict = {}
-    for changes in (*map(_read, paths), overrides or {}):
+    for changes in (*map(read_keys, paths), overrides or {}):
         raw = _merged(raw, changes)
     return make_config(raw, paths[-1].absolute().parent, str(paths[-1]))

@@ -89,6 +89,7 @@ class Config(Section):
                 raise ValueError(f"immune: {name!r} is not under cell_types.{hint}")
         if len(set(self.immune)) < len(self.immune):
             raise ValueError("immune: a cell type is listed twice.")
+        self.tipc.check_partners(self.cell_types)
         return self
 
     @model_validator(mode="after")

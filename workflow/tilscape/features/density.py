@@ -11,7 +11,7 @@ def _with_density(counts: pd.DataFrame) -> pd.DataFrame:
 
 
 def density_tables(counts: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """`roi_densities`, and `densities`: a patient's cells over tissue, in ROIs that have an area."""
+    """`roi_densities`, and `densities`: a patient's cells over tissue, in ROIs with an area."""
     counts = counts.astype(dict.fromkeys(["slide", "patient", "roi", "cell_type"], str))
     measurable = counts.assign(n=counts["n"].where(counts["area_um2"] > 0, 0))
     totals = measurable.groupby(["patient", "cell_type"], as_index=False)[["n", "area_um2"]].sum()

@@ -1,7 +1,7 @@
 """A slide's cells, annotations and label map as ROIs, with a record of what was found."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from tilscape.base.errors import InputError
 from tilscape.config.root import Config
 from tilscape.config.sheet import SheetRow
-from tilscape.io.annotations import annotation_labels, read_annotations
+from tilscape.io.annotations import read_annotations
 from tilscape.io.cells.files import open_table
 from tilscape.io.cells.plan import wanted_columns
 from tilscape.io.cells.read import Part, SlideCells, no_cells, read_cells
@@ -138,9 +138,8 @@ def _rois(
     return rois
 
 
-def outline_counts(path: Path | None) -> list[LabelCount]:
+def outline_counts(found: Mapping[str, int]) -> list[LabelCount]:
     """An annotation file's rows of the table of labels."""
-    found = annotation_labels(path) if path else {}
     return [LabelCount(ANNOTATIONS, label, n, "", "outline") for label, n in found.items()]
 
 
@@ -154,7 +153,7 @@ def _assemble(row: SheetRow, found: SlideCells, detected: Detected, config: Conf
     rois = _rois(row, found, annotations, detected, config)
     qc = [_qc(roi, part, found, config) for roi, part in zip(rois, found.parts, strict=True)]
     usable = [roi for roi, own in zip(rois, qc, strict=True) if own.status == "ok"]
-    counts = [*found.counts, *outline_counts(row.annotations)]
+    counts = [*found.counts, *outline_counts(annotations.labels)]
     return Slide(usable, _columns(RoiQc, qc), label_columns(row.slide, counts))
 
 
@@ -184,7 +183,6 @@ def read_slide(row: SheetRow, config: Config, detected: Detected | None = None) 
     return _assemble(row, found, detected, config)
 
 
-def rois_from_frame(frame: "pd.DataFrame", config: Config, slide: str = "slide") -> Slide:
-    """The same from a DataFrame of cells. Without `cells.patient`, the slide is the patient."""
-    row = SheetRow(slide=slide, patient=slide)
+def read_frame(frame: "pd.DataFrame", row: SheetRow, config: Config) -> Slide:
+    """The same, with a DataFrame in place of the row's cell table."""
     return _assemble(row, read_cells(frame_table(frame), row, config), Detected(), config)

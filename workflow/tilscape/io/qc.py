@@ -192,3 +192,11 @@ def cohort_problems(qc: "pd.DataFrame", labels: "pd.DataFrame", config: Config) 
         *spacing_problems(qc, config.rois),
         *repeat_problems(qc),
     ]
+
+
+def require_sound_cohort(qc: "pd.DataFrame", labels: "pd.DataFrame", config: Config) -> None:
+    """Refuse a cohort that has such a problem, or no ROI to measure."""
+    if problems := cohort_problems(qc, labels, config):
+        raise InputError("\n".join(problems))
+    if not (qc["status"] == "ok").any():
+        raise InputError(f"Every ROI was left out: {listing(qc['status'].unique())}.")

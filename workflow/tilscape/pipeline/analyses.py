@@ -47,4 +47,6 @@ def chosen_methods(config: Config, rows: Sequence[SheetRow]) -> tuple[Method, ..
         ]
     if problems:
         raise InputError("\n".join(problems))
+    for method in possible:
+        method.cell_types(config)  # refuses a name that the config does not define
     return possible

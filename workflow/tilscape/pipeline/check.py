@@ -8,8 +8,7 @@ from tilscape.base.errors import InputError, listing
 from tilscape.cohort.covariates import as_codes, counted
 from tilscape.cohort.data import clinical_problems
 from tilscape.config.frozen import adopt_model
-from tilscape.config.load import _read as read_keys
-from tilscape.config.load import make_config
+from tilscape.config.load import make_config, read_keys
 from tilscape.config.root import Config
 from tilscape.config.sheet import SheetRow, survey_sheet
 from tilscape.io.cells.rules import rules_of

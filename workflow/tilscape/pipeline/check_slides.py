@@ -12,7 +12,7 @@ from tilscape.base.errors import listing, suggestion
 from tilscape.base.grid import first_bytes
 from tilscape.config.root import Config
 from tilscape.config.sheet import SheetRow
-from tilscape.io.annotations import read_annotations
+from tilscape.io.annotations import annotation_labels, read_annotations
 from tilscape.io.cells.files import is_json, open_table
 from tilscape.io.cells.plan import plan_reading, wanted_columns
 from tilscape.io.cells.read import is_bare_export, read_cells
@@ -73,7 +73,7 @@ def _read_files(row: SheetRow, config: Config, survey: Survey, found: Findings) 
             counts += cells.counts
     if row.annotations:
         with found.about(row.annotations):
-            counts += outline_counts(row.annotations)
+            counts += outline_counts(annotation_labels(row.annotations))
             read_annotations(row.annotations, config.regions, row.annotations_microns_per_unit)
     if row.label_map:
         with found.about(row.label_map):

@@ -6,7 +6,7 @@ _SEGMENTED = ("overlay.jpg", "detections.parquet", "detections.geojson", "label_
 
 
 def remove_outputs(folder: Path, rule: str) -> None:
-    """Delete what a rule wrote for this slide, the keyed output first, as it vouches for the rest."""
+    """Delete what a rule wrote for this slide, starting with the output that vouches for it."""
     if folder.is_dir():
         own = [
             file

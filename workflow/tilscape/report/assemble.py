@@ -1,7 +1,5 @@
 """The whole report, from a run's results."""
 
-import importlib
-import importlib.util
 from collections.abc import Iterator, Sequence
 
 from tilscape import __version__
@@ -19,17 +17,10 @@ from tilscape.report.sections import (
     quality,
     viewer,
 )
-from tilscape.report.sections.features import with_features
+from tilscape.report.sections.features import method_section
 from tilscape.report.style import styled
 
 _ORDER = ("tipc", "outcomes", "prediction", "associations")  # the findings lead
-
-
-def method_section(results: Results, method: Method) -> Section:
-    """The method's own pictures, if it has a module of them, then what every method gets."""
-    name = f"tilscape.report.sections.{method.name}"
-    own = importlib.import_module(name).build(results) if importlib.util.find_spec(name) else None
-    return with_features(own, results, method)
 
 
 def _sections(results: Results, methods: Sequence[Method]) -> Iterator[Section | None]:

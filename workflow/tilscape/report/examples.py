@@ -1,7 +1,9 @@
-"""Which ROI a section shows."""
+"""Which ROI and settings a section shows."""
 
 import pandas as pd
 
+from tilscape.features.tipc.categories import variant
+from tilscape.report.results import Results
 from tilscape.slide.roi import RoiKey
 
 
@@ -19,6 +21,17 @@ def typical_roi(values: pd.DataFrame, feature: str) -> RoiKey | None:
     return RoiKey(*complete[ids].iloc[len(complete) // 2])
 
 
+def chosen_variants(results: Results) -> dict[str, list[str]]:
+    """By cell type, the settings that the cohort chose, of those that were scanned."""
+    if not results.has("subtype_choices"):
+        return {}
+    return {
+        str(name): [variant(row.partner, row.hex_um) for row in rows.itertuples()]
+        for name, rows in results.tables["subtype_choices"].groupby("cell_type")
+    }
+
+
 def roi_name(key: RoiKey) -> str:
     """An ROI as a caption names it."""
-    return f"patient {key.patient}, slide {key.slide}, ROI {key.roi}"
+    parts = zip(("patient", "slide", "ROI"), (key.patient, key.slide, key.roi), strict=True)
+    return ", ".join(f"{kind} {name}" for kind, name in parts if name)

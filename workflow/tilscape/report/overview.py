@@ -1,4 +1,4 @@
-"""The report's first screen: how many patients, which subtypes, what was found, what to distrust."""
+"""The report's first screen: the patients, the subtypes, the findings and what to distrust."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -51,6 +51,6 @@ def answers(results: Results, sections: Sequence[Section]) -> list[Answer]:
             "findings", "What is associated with the outcome, adjusted and corrected?", found, 4
         ),
         Answer("cautions", "What to distrust", cautions, 4),
-        *[Answer("measured", "Also measured", measured, 0 if results.has("tests") else 4)]
+        *[Answer("measured", "Also measured", measured, 1 if results.has("validation") else 4)]
         * bool(measured),
     ]

@@ -1,7 +1,6 @@
 """Sections to one HTML page, with each figure also as a vector file."""
 
 import base64
-import io
 import math
 import numbers
 import re
@@ -14,7 +13,7 @@ import pandas as pd
 
 from tilscape.base.files import RESOURCES, safe_name
 from tilscape.report.blocks import Block, Plot, Section, Table
-from tilscape.report.style import PAGE_INCHES
+from tilscape.report.style import PAGE_INCHES, svg_text
 
 MOST_ROWS = 300  # of one table on the page
 
@@ -39,11 +38,9 @@ def _address(image: bytes, kind: str) -> str:
 
 
 def _draw(section: Section, plot: Plot) -> Drawn:
-    svg = io.StringIO()
-    plot.figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
     name = safe_name(re.sub(r"[ ,]+", "_", f"{section.id}_{plot.name}"))
     width, height = plot.figure.get_size_inches()
-    return Drawn(f"figures/{name}.svg", svg.getvalue(), width, height, plot.caption)
+    return Drawn(f"figures/{name}.svg", svg_text(plot.figure), width, height, plot.caption)
 
 
 def draw_plots(section: Section) -> Section:

@@ -1,5 +1,6 @@
 """One look for every figure, safe for colour-blind readers."""
 
+import io
 from collections.abc import Iterable
 from typing import Any
 
@@ -39,6 +40,14 @@ STYLE: Any = {
 def styled() -> Any:
     """The context in which figures are made and saved. It leaves a notebook's own style alone."""
     return mpl.rc_context(STYLE)
+
+
+def svg_text(figure: Figure) -> str:
+    """The figure as SVG, which is the same text on every run."""
+    text = io.StringIO()
+    with styled():
+        figure.savefig(text, format="svg", metadata={"Date": None, "Creator": None})
+    return text.getvalue()
 
 
 def new_figure(

@@ -86,13 +86,18 @@ def cohort_config(**changes: Any) -> Config:
     return Config.model_validate(yaml.load(_config_text(""), Loader=yaml.BaseLoader) | changes)
 
 
-def _cells_text(patient: SimulatedPatient) -> str:
+def cell_table(patient: SimulatedPatient) -> pa.Table:
+    """The patient's cells as their file has them."""
     cores = patient.cores.values()
     x, y = np.concatenate([core.xy_um for core in cores]).T
     owner = np.repeat(np.arange(len(cores)), [len(core.xy_um) for core in cores])
     phenotype = pa.array(PHENOTYPES).take(np.concatenate([core.phenotype for core in cores]))
     core = pa.array(list(patient.cores)).take(owner)
-    table, sink = pa.table({"core": core, "x": x, "y": y, "phenotype": phenotype}), io.BytesIO()
+    return pa.table({"core": core, "x": x, "y": y, "phenotype": phenotype})
+
+
+def _cells_text(patient: SimulatedPatient) -> str:
+    table, sink = cell_table(patient), io.BytesIO()
     pyarrow.csv.write_csv(table, sink, pyarrow.csv.WriteOptions(quoting_style="none"))
     return sink.getvalue().decode()
 

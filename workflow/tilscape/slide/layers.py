@@ -1,7 +1,10 @@
 """Shapes that a method draws over an ROI, for the slide viewer and for figures."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+
+import shapely
+from shapely.geometry.base import BaseGeometry
 
 from tilscape.base.arrays import Floats
 
@@ -19,3 +22,13 @@ class Layer:
     codes: Sequence[int]  # each outline's position in `categories`
     centres_um: Floats | None = None
     variant: str = ""  # layers of one name are alternatives, such as hexagon sizes
+
+
+def area_layer(name: str, areas: Mapping[str, BaseGeometry]) -> Layer:
+    """Areas by category. A hole's ring runs against its outline's, which leaves it unfilled."""
+    rings = [
+        (shapely.get_coordinates(ring), code)
+        for code, area in enumerate(areas.values())
+        for ring in shapely.get_rings(shapely.get_parts(shapely.orient_polygons(area)))
+    ]
+    return Layer(name, [ring for ring, _ in rings], list(areas), [code for _, code in rings])

@@ -1,6 +1,7 @@
 """Annotated outlines, and the regions that follow from them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import shapely
@@ -30,6 +31,7 @@ class Annotations:
     closing_um: float = CLOSING_UM
     front_um: float = FRONT_UM
     microns_per_unit: float | None = None  # the scale at which the file was read
+    labels: Mapping[str, int] = field(default_factory=dict, compare=False)  # all that it has
 
     @property
     def tumor_and_normal(self) -> BaseGeometry | None:

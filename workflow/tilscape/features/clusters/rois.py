@@ -11,6 +11,7 @@ from tilscape.features.clusters.outlines import qupath_files, viewer_layer
 from tilscape.features.clusters.shapes import Shape, classify, describe
 from tilscape.features.clusters.zones import ZONES, zone_areas_um2, zone_of_cells
 from tilscape.features.seam import Columns, Measurement
+from tilscape.slide.layers import area_layer
 from tilscape.slide.roi import Roi
 
 
@@ -36,7 +37,7 @@ def measure(
     }
     return Measurement(
         {"clusters": clusters, "cluster_regions": regions},
-        [viewer_layer(clusters, rings)],
+        [area_layer("Regions", vars(roi.regions)), viewer_layer(clusters, rings)],
         qupath_files(clusters, rings, cell_type, roi.microns_per_pixel),
     )
 

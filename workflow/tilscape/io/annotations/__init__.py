@@ -39,7 +39,8 @@ def read_annotations(
             f"{path} does not state its pixel size. Set regions.microns_per_unit, or "
             "annotations_microns_per_unit in the sheet (1 if the outlines are already in µm)."
         )
-    _check_labels(path, settings, _count_labels(drawing))
+    found = _count_labels(drawing)
+    _check_labels(path, settings, found)
     shapes = {}
     for role, labels in (settings.configured or USUAL_LABELS).items():
         if parts := [o.shape for o in drawing.outlines if set(o.labels) & set(labels)]:
@@ -47,7 +48,11 @@ def read_annotations(
             valid = shapely.make_valid(in_um, method="structure", keep_collapsed=False)
             shapes[role] = shapely.union_all(valid)
     return Annotations(
-        **shapes, closing_um=settings.closing_um, front_um=settings.front_um, microns_per_unit=scale
+        **shapes,
+        closing_um=settings.closing_um,
+        front_um=settings.front_um,
+        microns_per_unit=scale,
+        labels=found,
     )
 
 

@@ -110,7 +110,7 @@ def _maps(results: Results, cell_type: str, clusters: pd.DataFrame) -> Plot:
         measured = results.example("clusters", key, cell_type)
         rows = measured.tables["clusters"]
         dense = rows["dense"][np.isfinite(rows["area_um2"])]
-        maps.append(ClusterMap(results.roi(key), measured.layers[0], dense))
+        maps.append(ClusterMap(results.roi(key), measured.layers[-1], dense))
     which = "ROI at the median" if len(maps) == 1 else "ROIs from the median to the highest"
     return Plot(
         f"maps_{cell_type}",

@@ -1,5 +1,7 @@
 """The part of a section that every method gets: its features, and their ties to density."""
 
+import importlib
+import importlib.util
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -7,6 +9,7 @@ import pandas as pd
 
 from tilscape.features.registry import Method
 from tilscape.report.blocks import Block, Heading, Plot, Section, Table
+from tilscape.report.examples import chosen_variants
 from tilscape.report.figures.confounding import STRONG_RHO, density_correlations
 from tilscape.report.results import Results
 
@@ -24,11 +27,15 @@ _TITLES = {
 
 def _summary(results: Results, method: Method) -> pd.DataFrame:
     summary = results.tables["feature_summary"]
-    return summary[summary["method"] == method.name].merge(results.tables["feature_dictionary"])
+    rows = summary[summary["method"] == method.name].merge(results.tables["feature_dictionary"])
+    chosen = chosen_variants(results)
+    pairs = zip(rows["cell_type"], rows["variant"], strict=True)
+    rows["scan"] = [variant not in ("", *chosen.get(name, ())) for name, variant in pairs]
+    return rows.sort_values("scan", kind="stable")
 
 
 def _correlation_plots(summary: pd.DataFrame) -> Iterator[Plot]:
-    known = summary.dropna(subset="rho")
+    known = summary[~summary["scan"]].dropna(subset="rho")
     for (cell_type, family), rows in known.groupby(["cell_type", "family"], sort=False):
         density_of = rows["density_of"].iloc[0]
         yield Plot(
@@ -51,9 +58,11 @@ def _cautions(summary: pd.DataFrame, method: Method) -> list[str]:
     ]
 
 
-def with_features(section: Section | None, results: Results, method: Method) -> Section:
-    """The method's own section, or an empty one, with these parts at its end."""
-    section = section or Section(method.name, method.title, [])
+def method_section(results: Results, method: Method) -> Section:
+    """The method's own section, if it has a module here, with these parts at its end."""
+    name = f"{__package__}.{method.name}"
+    own = importlib.import_module(name).build(results) if importlib.util.find_spec(name) else None
+    section = own or Section(method.name, method.title, [])
     summary = _summary(results, method)
     table = Table(
         summary[list(_TITLES)].rename(columns=_TITLES),

@@ -80,16 +80,18 @@ def _pictures(results: Results, doubtful: pd.DataFrame) -> Plot:
         tissue_windows(map(results.roi, keys), titles, cell_type),
         f"ROIs in doubt ({len(shown)} of {len(doubtful)}; the slide viewer has them all). The line "
         f"is the tissue window. Immune cells are orange, tumor cells blue and others grey. They "
-        "are still analysed: to leave one out, use `rois` in the config or `exclude` in the sheet.",
+        "are still analysed: to leave one out, set rois in the config or exclude in the sheet.",
     )
 
 
 def _cautions(qc: pd.DataFrame, doubtful: pd.DataFrame) -> Iterator[str]:
     left_out = qc[qc["status"] != "ok"]
     if len(left_out):
-        yield f"ROIs left out: {len(left_out)} of {len(qc)} ({listing(left_out['status'].unique(), 2)})."
+        reasons = listing(left_out["status"].unique(), 2)
+        yield f"ROIs left out: {len(left_out)} of {len(qc)} ({reasons})."
     if len(doubtful):
-        yield f"ROIs in doubt: {len(doubtful)} of {len(qc)} (such as: {doubtful['doubt'].mode()[0]})."
+        commonest = doubtful["doubt"].mode()[0]
+        yield f"ROIs in doubt: {len(doubtful)} of {len(qc)} (such as: {commonest})."
 
 
 def _methods(results: Results, used: pd.DataFrame) -> str:
@@ -102,7 +104,8 @@ def _methods(results: Results, used: pd.DataFrame) -> str:
         f"The analysis covered {len(used):,} regions of interest from "
         f"{used['patient'].nunique():,} patients. The tissue area was taken from: "
         f"{listing(sorted(used['tissue_source'].unique()))}."
-        + left_out * bool(limits.min_cells or limits.min_tumor_cells)
+        + left_out
+        * bool(limits.min_cells or limits.min_tumor_cells)
     )
 
 

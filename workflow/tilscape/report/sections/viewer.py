@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from tilscape.features.tipc.categories import variant
+from tilscape.features.tipc.categories import category_titles
 from tilscape.report.blocks import Block, Heading, Paragraph, Photo, Section, Viewer
+from tilscape.report.examples import chosen_variants
+from tilscape.report.figures.tipc_maps import CATEGORY_COLOURS
 from tilscape.report.results import Results
 from tilscape.report.style import CELL_COLOURS, GREY, INK, PALETTE, REGION_COLOURS
 from tilscape.report.viewer import MOST_CELLS
@@ -19,14 +21,12 @@ def _subtypes(results: Results) -> dict[str, str]:
     return dict(zip(first["patient"], first["name"].fillna(""), strict=True))
 
 
-def _chosen_variants(results: Results) -> dict[str, list[str]]:
-    """By cell type, the settings that the cohort chose, which the viewer shows first."""
-    if not results.has("subtype_choices"):
-        return {}
-    return {
-        str(name): [variant(row.partner, row.hex_um) for row in rows.itertuples()]
-        for name, rows in results.tables["subtype_choices"].groupby("cell_type")
-    }
+def _colours(results: Results) -> dict[str, str]:
+    """The categories whose colours match those of the report's figures."""
+    colours = REGION_COLOURS | {"tissue": GREY, "exclude": INK}
+    for partner in results.config.tipc.partners:
+        colours |= dict(zip(category_titles(partner), CATEGORY_COLOURS, strict=True))
+    return colours
 
 
 def _index(results: Results) -> dict[str, Any]:
@@ -42,11 +42,11 @@ def _index(results: Results) -> dict[str, Any]:
         "rois": rois,
         "files": list(file_sets),
         "cellTypes": results.config.immune,
-        "variants": _chosen_variants(results),
+        "variants": chosen_variants(results),
         "mostCells": MOST_CELLS,
         "palette": PALETTE,
         "cells": CELL_COLOURS,
-        "colours": REGION_COLOURS | {"tissue": GREY, "exclude": INK},
+        "colours": _colours(results),
     }
 
 
@@ -59,7 +59,7 @@ def _overlays(results: Results) -> list[Block]:
         Heading("Segmented images"),
         Paragraph(
             "Every later number rests on these detections, so judge them first. Shown: "
-            f"{min(len(found), MOST_OVERLAYS)} of {len(found)}. Each slide's folder has its overlay."
+            f"{min(len(found), MOST_OVERLAYS)} of {len(found)}. Each slide's folder has its own."
         ),
         *(
             Photo(file.read_bytes(), f"Slide {slide}. What was found, drawn over the image.")
