@@ -53,6 +53,12 @@ def test_a_primary_test_that_was_not_run_is_refused(named, message):
         correct([row("density", 0.1)], settings)
 
 
+def test_a_primary_test_of_an_untestable_feature_keeps_its_status():
+    settings = EvidenceSettings(primary=[{"outcome": "os", "feature": "a", "coding": "median"}])
+    table = correct([row("a", np.nan, status="constant")], settings)
+    assert table.loc[0, ["role", "status"]].tolist() == ["primary", "constant"]
+
+
 def test_a_test_cannot_be_entered_twice():
     with pytest.raises(ValueError, match="twice"):
         correct([row("a", 0.1), row("a", 0.2)], EvidenceSettings())

@@ -92,6 +92,8 @@ def _rows_named(wanted: PrimaryTest, table: pd.DataFrame) -> list[int]:
     keys = [*SUBJECT, "model", "coding"]
     whole = table[table["term"] == ""].drop_duplicates(keys).reset_index()
     rows = whole.merge(decisive.assign(**asked)[keys])["index"].tolist()
+    if not rows and (decisive["status"] != OK).all():
+        return decisive.index.tolist()  # untestable in any form, which these rows say
     if not rows:
         raise InputError(
             f"evidence.primary: {wanted.feature!r} was not tested against {wanted.outcome!r} with "

@@ -52,7 +52,7 @@ def is_density(values: Floats, density: Floats | None) -> bool:
     both = ~np.isnan(values + density)
     ours, theirs = values[both], density[both]
     alike = np.allclose(ours * theirs.sum(), theirs * ours.sum(), rtol=1e-6, atol=0)
-    return bool(alike and ours.any() and theirs.any())
+    return bool(alike and len(np.unique(ours[theirs > 0])) > 1)
 
 
 def test_feature(subject: Test, values: Floats, spread: Spread, models: Models) -> Iterator[Test]:

@@ -99,7 +99,8 @@ def leading_plots(study: Study) -> Iterator[Block]:
         colours = colours_for(rows.sort_values("group_order")["group"].unique())
         what = f"{label(first)}{_cut(study, first) if coding == 'median' else ''}"
         group = rows.set_index("patient")["group"]
-        grouping = Grouping(label(first), f"{what}. {CHOSEN}", group, colours, tests)
+        name = " ".join(first[FEATURE]).strip()
+        grouping = Grouping(name, label(first), f"{what}. {CHOSEN}", group, colours, tests)
         yield from group_plots(study, grouping, incidence=place == 0)
 
 

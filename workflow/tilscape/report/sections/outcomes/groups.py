@@ -13,6 +13,7 @@ from tilscape.report.sections.outcomes.study import Study, matching, p_note
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
+    name: str  # for files
     title: str
     caption: str  # says what the groups are
     group: pd.Series  # by patient
@@ -30,7 +31,7 @@ def group_plots(study: Study, grouping: Grouping, *, incidence: bool) -> Iterato
     note = p_note(matching(grouping.tests, test="log_rank"), "Log-rank")
     competing = rows["competing"].to_numpy()
     yield Plot(
-        f"{study.name} curves {grouping.title}",
+        f"{study.name} curves {grouping.name}",
         kaplan_meier(*arguments, title=grouping.title, note=note),
         f"Kaplan-Meier curves of {study.name} by {grouping.caption} A higher curve is a better "
         "outcome; ticks are censored patients, and any bands are 95% intervals. The log-rank test "
@@ -38,7 +39,7 @@ def group_plots(study: Study, grouping: Grouping, *, incidence: bool) -> Iterato
     )
     if incidence and competing.any():
         yield Plot(
-            f"{study.name} incidence {grouping.title}",
+            f"{study.name} incidence {grouping.name}",
             kaplan_meier(*arguments, title=grouping.title, competing=competing),
             f"Cumulative incidence of {study.name} in the same groups, allowing for "
             f"{competing.sum()} competing events: the share of patients who have had the event, "
@@ -51,7 +52,7 @@ def _responses(study: Study, grouping: Grouping, rows: pd.DataFrame) -> Plot:
     group = rows["group"].astype(pd.CategoricalDtype(list(grouping.colours)))
     note = p_note(matching(grouping.tests, test="kruskal_wallis"), " Kruskal-Wallis")
     return Plot(
-        f"{study.name} shares {grouping.title}",
+        f"{study.name} shares {grouping.name}",
         response_bars(group, rows["level"], levels, grouping.title),
         f"Levels of {study.name} by {grouping.caption} Each bar is a group, with its number of "
         f"patients; better responses lie to the right. {note}{', unadjusted.' if note else ''}",

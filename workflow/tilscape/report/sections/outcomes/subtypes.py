@@ -51,6 +51,7 @@ def _grouping(study: Study, subtypes: pd.DataFrame) -> Grouping:
     patients = matching(table, **first[["cell_type", "partner", "hex_um", "k"]])
     colours = subtype_colours(patients["name"].unique())
     return Grouping(
+        f"{first.cell_type} {first.feature} k{first.k}",
         f"{_title(subtypes)}, {first.variant}",
         _description(subtypes),
         patients[~patients["outlier"]].set_index("patient")["name"],
@@ -83,7 +84,7 @@ def _forest(study: Study, subtypes: pd.DataFrame) -> Iterator[Plot]:
         )
     if any(rows["estimate"].notna().any() for rows in panels.values()):
         yield Plot(
-            f"{study.name} forest {grouping.title}",
+            f"{study.name} forest {grouping.name}",
             forest(panels, study.summary.measure.capitalize()),
             f"{grouping.caption} Each square is a subtype's {study.summary.measure} against the "
             "reference, with its 95% interval; left of the dashed line is "
@@ -99,7 +100,7 @@ def _stability(study: Study, subtypes: pd.DataFrame) -> Iterator[Plot]:
         return
     overall = rows.drop_duplicates("variant")["overall_p"].dropna()
     yield Plot(
-        f"{study.name} stability {_title(subtypes)}",
+        f"{study.name} stability {' '.join(subtypes[SOLUTION[:2]].iloc[0])}",
         stability_grid(rows, study.summary.measure, study.alpha),
         f"Unadjusted {study.summary.measure}s of {_title(subtypes)} at every hexagon size and k. "
         "In a cell the grey square is the reference, and the dots are the other subtypes by rising "
