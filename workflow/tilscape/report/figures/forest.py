@@ -59,7 +59,7 @@ def _draw_intervals(
     for limit, cut, arrow in zip(limits, beyond, "<>", strict=True):
         if cut.any():
             own = np.array(colours)[cut]
-            axes.scatter([limit] * cut.sum(), y[cut], 16, own, arrow, clip_on=False)
+            axes.scatter([limit] * cut.sum(), y[cut], 16, own, marker=arrow, clip_on=False)
     axes.set(xlim=limits, ylim=(len(rows) - 0.5, -0.5), yticks=[])
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)

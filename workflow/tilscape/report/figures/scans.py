@@ -46,8 +46,10 @@ def stability_grid(subtypes: pd.DataFrame, measure: str, alpha: float) -> Figure
 def _draw_dots(axes: Any, dots: pd.DataFrame, measure: str, alpha: float) -> None:
     reference, fitted = dots[dots["reference"]], dots[dots["estimate"].notna()]
     failed = dots[~dots["reference"] & dots["estimate"].isna()]
-    axes.scatter(reference["x"], reference["k"], 0.7 * reference["area"], GREY, "s", linewidths=0)
-    axes.scatter(failed["x"], failed["k"], 16, GREY, "x", linewidths=0.8)
+    axes.scatter(
+        reference["x"], reference["k"], 0.7 * reference["area"], GREY, marker="s", linewidths=0
+    )
+    axes.scatter(failed["x"], failed["k"], 16, GREY, marker="x", linewidths=0.8)
     marks = axes.scatter(
         fitted["x"],
         fitted["k"],
