@@ -87,6 +87,16 @@ def test_a_patients_scores_depend_on_no_other_patient_and_no_outcome(path, tissu
         pd.testing.assert_frame_equal(alone[SCORES], expected[SCORES], check_exact=True)
 
 
+def test_training_patients_in_a_grown_cohort_are_scored_but_do_not_validate(path, tissue, clinical):
+    grown = applied(path, tissue, clinical)
+    seen = grown["risk_scores"].query("in_training")
+    assert set(seen["patient"]) == set(clinical["patient"][:100])
+    assert seen["score"].notna().any()
+    new = applied(path, among(tissue, clinical["patient"][100:]), clinical)
+    for name in ("validation", "added_value"):
+        pd.testing.assert_frame_equal(grown[name], new[name])
+
+
 def test_scores_can_be_worked_out_from_the_file(path, tissue, clinical):
     fit = json.loads(path.read_text(encoding="utf-8"))["outcomes"][0]["models"][0]["fit"]
     twins = [clinical.assign(age=age) for age in (60, 70)]

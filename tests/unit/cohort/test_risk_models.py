@@ -174,3 +174,11 @@ def test_a_tiny_cohort_has_reasons_and_no_numbers(patients, deaths):
     assert tables["validation"]["concordance"].isna().all()
     assert (tables["validation"]["status"] != "ok").all()
     assert tables["added_value"]["change"].isna().all()
+
+
+def test_a_level_with_no_events_is_not_promised_a_risk_of_zero():
+    rng, n = np.random.default_rng(0), 100
+    clinical = follow_up(np.zeros(n), rng) | {"site": np.where(np.arange(n) < 8, "rare", "common")}
+    clinical["dead"][:8] = 0
+    scores = fitted(noise(rng, n, 3), clinical, covariates={"site": "categorical"})["risk_scores"]
+    assert scores["probability"].min() > 0.05

@@ -97,7 +97,9 @@ def _baselines(cohort: Cohort, cell_type: str) -> pd.DataFrame:
     for family in cohort.families:
         if (family.cell_type, family.method) == (cell_type, "baselines"):
             return cohort.matrix(family)
-    return pd.DataFrame({"density_per_mm2": cohort.density(cell_type)})
+    return pd.DataFrame(
+        {"density_per_mm2": cohort.density(cell_type)}, cohort.patients, dtype=float
+    )
 
 
 def _quartiles(values: pd.Series) -> pd.DataFrame:

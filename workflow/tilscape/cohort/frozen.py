@@ -31,13 +31,14 @@ class FrozenRisk(Stored):
 
     subject: Subject
     status: str
+    concordance: float | None = None  # cross-validated, in the training cohort
     fit: RiskModel | None = None
 
     @model_validator(mode="after")
     def _is_its_subject(self) -> Self:
         if isinstance(self.fit, Regression):
             spatial = self.fit.design.spatial
-            kind = spatial.kind if spatial else "reference"
+            kind: str = spatial.kind if spatial else "reference"
         else:
             kind = "classifier" if self.fit else self.subject.model
         require(kind == self.subject.model, f"the fit is of {kind}, not {self.subject.model}")

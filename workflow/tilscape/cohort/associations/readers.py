@@ -26,12 +26,12 @@ def compare_readers(first: pd.Series, second: pd.Series, names: Sequence[str]) -
     a, b = _both(first.to_numpy(), second.to_numpy())
     row = Test(outcome=READERS, method="clinical", test="", model=BETWEEN_READERS, n=len(a))
     row = replace(row, feature=str(first.name), variant=str(second.name))
-    grades = np.arange(len(names)) if names else np.union1d(a, b)
+    grades = np.arange(len(names), dtype=float) if names else np.union1d(a, b)
     yield from _tests(row, a, b, grades, b)
     if len(grades) <= MOST_GRADES:
         labels = names or [f"{grade:g}" for grade in grades]
         for (i, j), count in np.ndenumerate(_cross(a, b, grades)):
-            yield GradePair(row.feature, row.variant, labels[i], labels[j], count)
+            yield GradePair(row.feature, row.variant, labels[i], labels[j], int(count))
 
 
 def compare_with_feature(key: tuple[str, str, str], values: Floats, reader: pd.Series) -> Iterator:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import pandas as pd
@@ -26,8 +26,8 @@ def compare_subtypes(cohort: Cohort, subject: Subject, values: pd.Series) -> Ite
     subtype = subtype_of(cohort, subject)
     known = subtype.notna() & values.notna()
     subtype, values = subtype[known], values[known]
-    keys = subject.ledger_keys | {"outcome": VARIABLES, "coding": values.name, "n": len(values)}
-    row = Test(**keys, test="", model=SUBTYPES, role="exploratory", decisive=True)
+    row = Test(outcome=VARIABLES, **subject.ledger_keys, test="", model=SUBTYPES, n=len(values))
+    row = replace(row, coding=str(values.name), role="exploratory", decisive=True)
     if min(subtype.nunique(), values.nunique()) < 2:
         yield replace(row, status="fewer than two subtypes or values")
         return
@@ -57,7 +57,7 @@ def _test_counts(row: Test, counts: Ints, ordered: bool, seed: int) -> Test:
 
 def _quartiles(values: pd.Series) -> pd.Series:
     cuts = quartile_cuts(values.to_numpy())
-    cuts = cuts[cuts < values.max()] if cuts[0] < values.max() else [values[values < cuts[0]].max()]
+    cuts = np.unique(np.where(cuts < values.max(), cuts, values[values < values.max()].max()))
     ends = [np.format_float_positional(cut, 6, fractional=False, trim="-") for cut in cuts]
     names = [f"≤ {ends[0]}", *(f"{a} to {b}" for a, b in pairwise(ends)), f"> {ends[-1]}"]
     group = np.array(names)[np.searchsorted(cuts, values)]
@@ -68,6 +68,6 @@ def _counts(subject: Subject, variable: str, table: pd.DataFrame) -> Iterator[Su
     counts = table.to_numpy()
     shares = counts / counts.sum(axis=1, keepdims=True)
     residuals = contingency.adjusted_residuals(counts)
-    for (i, j), count in np.ndenumerate(counts):
-        names = subject.cell_type, subject.variant, variable, table.index[i], table.columns[j]
-        yield SubtypeLevel(*names, count, shares[i, j], residuals[i, j])
+    key = subject.cell_type, subject.variant, variable
+    for (i, subtype), (j, level) in product(enumerate(table.index), enumerate(table.columns)):
+        yield SubtypeLevel(*key, subtype, level, counts[i, j], shares[i, j], residuals[i, j])

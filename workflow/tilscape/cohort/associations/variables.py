@@ -1,6 +1,6 @@
 """The clinical columns that `associations` names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -35,7 +35,9 @@ def read_variables(config: Config, clinical: ClinicalTable | None) -> Variables:
             )
         return Variables({}, {}, {})
 
-    def read(columns: dict[str, Covariate], finish: Callable = lambda v: v) -> dict[str, pd.Series]:
+    def read(
+        columns: Mapping[str, Covariate], finish: Callable = lambda v: v
+    ) -> dict[str, pd.Series]:
         found = {}
         for column, kind in columns.items():
             try:

@@ -7,14 +7,14 @@ import pandas as pd
 from pydantic import Field, model_validator
 from scipy.special import expit
 
-from tilscape.base.arrays import Floats
+from tilscape.base.arrays import Bools, Floats
 from tilscape.cohort.design import CovariateEncoder, DensityEncoder
 from tilscape.cohort.outcomes import KnownOutcome, Survival
 from tilscape.cohort.risk.subjects import Inputs, Subject
 from tilscape.cohort.risk.terms import Components, NoModelError, Stored, Subtypes, require
 from tilscape.config.root import Config
 from tilscape.stats.cox import baseline_survival
-from tilscape.stats.regression import SEPARATION
+from tilscape.stats.regression import SEPARATION, Fit
 
 # Baseline survival is kept at these multiples of `predict_at` alone. A step at every event would
 # publish each patient's time of death.
@@ -65,7 +65,7 @@ class Design(Stored):
 class Coefficient(Stored):
     term: str
     value: float
-    separated: bool = False  # its estimate is infinite, and `value` is where the fit stopped
+    separated: bool = False  # its estimate is infinite, so it was left out and `value` is 0
 
 
 class SurvivalAt(Stored):
@@ -94,13 +94,11 @@ class Regression(Stored):
     @classmethod
     def fit(cls, design: Design, inputs: Inputs, outcome: KnownOutcome) -> Self:
         x = design.apply(inputs)
-        complete = ~np.isnan(x).any(axis=1)
-        if not complete.any():
+        complete = np.flatnonzero(~np.isnan(x).any(axis=1))
+        if not len(complete):
             raise NoModelError("no patient has every term")
         x, outcome = x[complete], outcome.take(complete)
-        fit = outcome.fit(x)
-        if not fit.usable:
-            raise NoModelError(fit.status)
+        fit, separated = _finite_fit(x, outcome)
         timed = outcome if isinstance(outcome, Survival) else None
         intercept = -(x @ fit.weights).mean() if timed else fit.intercept
         score = x @ fit.weights + intercept
@@ -108,10 +106,8 @@ class Regression(Stored):
             kind="cox" if timed else "logistic",
             design=design,
             coefficients=tuple(
-                Coefficient(term=term, value=value, separated=status == SEPARATION)
-                for term, value, status in zip(
-                    design.terms, fit.weights, fit.term_status, strict=True
-                )
+                Coefficient(term=term, value=value, separated=bool(left_out))
+                for term, value, left_out in zip(design.terms, fit.weights, separated, strict=True)
             ),
             intercept=intercept,
             cut_off=np.median(score.round(DECIMALS)),
@@ -134,8 +130,20 @@ class Regression(Stored):
         known = {point.time: point.survival for point in self.baseline_survival}
         hazard_ratio = np.exp(np.minimum(score, 700))
         return np.where(
-            np.isnan(score), np.nan, 1 - known.get(self.predict_at, np.nan) ** hazard_ratio
+            np.isnan(score), np.nan, 1 - known.get(self.predict_at or 0.0, np.nan) ** hazard_ratio
         )
+
+
+def _finite_fit(x: Floats, outcome: KnownOutcome) -> tuple[Fit, Bools]:
+    """The fit without terms whose estimate is infinite, which would promise risks of 0 or 1."""
+    separated = np.zeros(x.shape[1], dtype=bool)
+    while True:
+        fit = outcome.fit(x * ~separated)
+        if not fit.usable:
+            raise NoModelError(fit.status)
+        if SEPARATION not in fit.term_status:
+            return fit, separated
+        separated |= np.array(fit.term_status) == SEPARATION
 
 
 def _on_grid(score: Floats, outcome: Survival) -> tuple[SurvivalAt, ...]:

@@ -125,7 +125,7 @@ class Assessment:
         known, high = group.notna().to_numpy(), (group == "high").to_numpy()
         row = Test(outcome=self.outcome.name, **self.subject.ledger_keys, test="", coding=HIGH_LOW)
         if isinstance(own := self.outcome.take(known), Survival):
-            counts = {"test": "log_rank", "n": len(own.time), "events": own.events}
+            counts: dict[str, Any] = {"test": "log_rank", "n": len(own.time), "events": own.events}
             ranked = replace(row, model=f"{RISK_GROUPS}, {ALONE}", **counts)
             test = log_rank(own.time, own.event, high[known])
             yield self._widened(with_result(ranked, test, "all patients are in one group"))

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -23,9 +22,11 @@ from tilscape.cohort.risk.subjects import Inputs, Subject, inputs_of, reference_
 from tilscape.cohort.validation.assessment import Assessment, model_key
 from tilscape.cohort.validation.metrics import EXTERNAL
 from tilscape.cohort.validation.tables import Performance, Row, collect
+from tilscape.features.tipc.categories import CATEGORIES
 from tilscape.stats.regression import OK
 
 SAME_TIME = 0.01  # so that 1,825 days are five years
+SAME_PROFILE = 1e-4  # well over the rounding of the stored z-scores
 
 
 def apply_model(cohort: Cohort, model: FrozenModel) -> tuple[list[Test], dict[str, pd.DataFrame]]:
@@ -37,25 +38,55 @@ def _rows(cohort: Cohort, model: FrozenModel, frozen: FrozenOutcome) -> Iterator
     methods = {"density", *cohort.tables["feature_dictionary"]["method"]}
     risks = [risk for risk in frozen.models if risk.subject.method in methods]
     predictions = {risk.subject: _predictions(cohort, risk) for risk in risks}
-    outcome = _outcome(cohort, model, frozen)
-    adjusted = cache(partial(build_models, cohort, outcome, selected=None))
+    outcome, seen = (
+        _outcome(cohort, model, frozen),
+        cohort.patients.isin(_training_patients(cohort)),
+    )
+    outcome = outcome and outcome.among(cohort.patients[~seen])
     for risk in risks:
-        subject, predicted = risk.subject, predictions[risk.subject]
-        key = model_key(frozen.name, subject, EXTERNAL)
-        yield predicted.reset_index().assign(**key)
-        if outcome is None:
-            yield Performance(**key, status=f"the config has no outcome {frozen.name!r}")
-            continue
-        assessment, models = Assessment(outcome, subject, EXTERNAL), adjusted(subject.cell_type)
-        usable = _usable(predicted)
-        if risk.fit is None or isinstance(usable, str):
-            yield assessment.failure(usable)
-        else:
-            yield from assessment.rows(risk.fit, usable, models)
-        if subject.adds_to_reference:
-            test = added_value.test_frozen_terms(risk, _inputs(cohort, subject), models)
-            reference = predictions.get(reference_of(cohort, subject), predicted[:0])
-            yield from (test, assessment.added_value(test, models, usable, _usable(reference)))
+        key = model_key(frozen.name, risk.subject, EXTERNAL)
+        yield predictions[risk.subject].reset_index().assign(**key, in_training=seen)
+        unjudged = Performance(**key, status=f"the config has no outcome {frozen.name!r}")
+        for row in _validate(cohort, outcome, risk, predictions) if outcome else [unjudged]:
+            if isinstance(row, Performance) and risk.concordance is not None:
+                row = replace(row, training_concordance=risk.concordance)
+            yield row
+
+
+def _training_patients(cohort: Cohort) -> pd.Index:
+    """Those whom the model was made from, as in a cohort that has grown since.
+
+    The model has no ids, but their TIPC profiles are in it. A profile that is the same on every
+    grid, such as one of tumor alone, could be anyone's.
+    """
+    if "tipc_fractions" not in cohort.tables:
+        return cohort.patients[:0]
+    keys = ["patient", "cell_type", "partner"]
+    varies = (
+        cohort.tables["tipc_fractions"].groupby(keys)[list(CATEGORIES)].nunique().max(axis=1) > 1
+    )
+    distance = cohort.tables["subtypes"].set_index(keys)["distance"].reindex(varies.index)
+    return varies.index[varies & (distance < SAME_PROFILE)].get_level_values("patient")
+
+
+def _validate(
+    cohort: Cohort,
+    outcome: KnownOutcome,
+    risk: FrozenRisk,
+    predictions: dict[Subject, pd.DataFrame],
+) -> Iterator[Row]:
+    subject, usable = risk.subject, _usable(predictions[risk.subject])
+    assessment = Assessment(outcome, subject, EXTERNAL)
+    models = build_models(cohort, outcome, subject.cell_type, None)
+    if risk.fit is None or isinstance(usable, str):
+        yield assessment.failure(usable)
+    else:
+        yield from assessment.rows(risk.fit, usable, models)
+    if subject.adds_to_reference:
+        test = added_value.test_frozen_terms(risk, _inputs(cohort, subject), models)
+        reference = predictions.get(reference_of(cohort, subject))
+        compared = "no density" if reference is None else _usable(reference)
+        yield from (test, assessment.added_value(test, models, usable, compared))
 
 
 def _usable(predicted: pd.DataFrame) -> pd.DataFrame | str:

@@ -20,7 +20,7 @@ from tilscape.cohort.subtypes_model import SubtypeModel
 from tilscape.cohort.validation.assessment import Assessment
 from tilscape.cohort.validation.folds import CrossValidation, Split, splits_of
 from tilscape.cohort.validation.metrics import CROSS_VALIDATED
-from tilscape.cohort.validation.tables import Row, collect
+from tilscape.cohort.validation.tables import Performance, Row, collect
 from tilscape.stats.regression import OK
 
 
@@ -34,10 +34,20 @@ def fit_and_validate(
     frozen = []
     for outcome in cohort.outcomes.values():
         study = _Study(cohort, with_predict_at(outcome))
-        fits = [study.fit(subject) for subject in subjects]
-        rows += (row for fit in fits for row in study.rows(fit, splits[fit.subject]))
+        fits = []
+        for subject in subjects:
+            fit = study.fit(subject)
+            own = list(study.rows(fit, splits[subject]))
+            fits.append(_with_concordance(fit, own))
+            rows += own
         frozen.append(study.frozen(fits))
     return *collect(rows), freeze(cohort, subtype_models, frozen)
+
+
+def _with_concordance(fit: FrozenRisk, rows: Sequence[Row]) -> FrozenRisk:
+    """So that whoever applies the model can see how good it ever was."""
+    (value,) = (row.concordance for row in rows if isinstance(row, Performance))
+    return fit if np.isnan(value) else fit.model_copy(update={"concordance": float(value)})
 
 
 class _Study:
@@ -93,5 +103,7 @@ class _Study:
         """The first repeat's, with a row for every patient."""
         first = predicted[predicted["repeat"] == 0].reindex(self.cohort.patients)
         unscored = np.where(first["fold"].isna(), "no subtype", "a term is missing")
-        first = first.assign(status=np.where(first["score"].notna(), OK, unscored))
+        first = first.assign(
+            in_training=False, status=np.where(first["score"].notna(), OK, unscored)
+        )
         return first.fillna({"fold": -1, "group": ""}).reset_index()

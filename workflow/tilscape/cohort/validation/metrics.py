@@ -8,6 +8,7 @@ patients, so pooled scores would rank worse than chance even where nothing is pr
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -113,7 +114,7 @@ def calibration_slope(outcome: KnownOutcome, probability: Floats, fold: Ints) ->
     return outcome.fit(np.column_stack([folds, logit(chance)])).coef[-1]
 
 
-def calibration_groups(outcome: KnownOutcome, probability: Floats) -> Iterator[dict[str, float]]:
+def calibration_groups(outcome: KnownOutcome, probability: Floats) -> Iterator[dict[str, Any]]:
     """Predicted and observed risk in up to five groups of about equal size. Ties stay together."""
     count = int(np.clip(len(probability) // PATIENTS_A_GROUP, 2, CALIBRATION_GROUPS))
     group = np.searchsorted(np.quantile(probability, np.arange(1, count) / count), probability)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import nan
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -44,6 +45,7 @@ class Performance(ModelRow):
     observed_risk: float = nan
     calibration_slope: float = nan
     events_per_term: float = nan
+    training_concordance: float = nan  # of a frozen model, cross-validated
     selected: str = ""
     status: str = OK
 
@@ -91,6 +93,7 @@ class RiskScore(ModelRow):
     score: float
     probability: float
     group: str
+    in_training: bool  # the frozen model was made from this patient
     status: str
 
 
@@ -100,7 +103,7 @@ TABLES = {
     "roc_curves": RocPoint,
     "calibration": CalibrationGroup,
 }
-Row = Test | ModelRow | pd.DataFrame
+Row: TypeAlias = Test | ModelRow | pd.DataFrame
 
 
 def collect(rows: Iterable[Row]) -> tuple[list[Test], dict[str, pd.DataFrame]]:

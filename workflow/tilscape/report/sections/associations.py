@@ -153,14 +153,14 @@ def _stage_pairs(results: Results, first: Any) -> Table:
 def _stage_plot(results: Results, variable: str, tests: pd.DataFrame) -> Plot:
     summaries = matching(results.tables["stage_features"], variable=variable)
     panels = {
-        f"{textwrap.fill(label(row), 34)}\n{p_text(row.q, 'q')}": matching(
+        f"{textwrap.fill(label(row).replace('_', ' '), 32)}\n{p_text(row.q, 'q')}": matching(
             summaries, cell_type=row.cell_type, method=row.method, feature=row.feature
         )
-        for row in tests.head(MOST_PANELS).itertuples()
+        for row in tests.drop_duplicates("method").head(MOST_PANELS).itertuples()
     }
     caption = (
-        f"The features of least p, by {variable}, with the number of patients. Boxes show the "
-        "median and quartiles, and whiskers the 5th and 95th percentiles."
+        f"Each method's feature of least p, by {variable}, with the number of patients. Boxes "
+        "show the median and quartiles, and whiskers the 5th and 95th percentiles."
     )
     return Plot(f"stages {variable}", figures.stage_boxes(panels), caption)
 

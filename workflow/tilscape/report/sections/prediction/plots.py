@@ -69,8 +69,10 @@ def groups(models: OutcomeModels) -> Iterator[Plot]:
     if not models.is_survival:
         return
     for row in models.classifiers.head(MOST_GROUPED).itertuples():
-        patients = models.rows_of("risk_scores", row).merge(
-            models.table("patient_outcomes"), on="patient"
+        patients = (
+            models.rows_of("risk_scores", row)
+            .query("not in_training")
+            .merge(models.table("patient_outcomes"), on="patient")
         )
         tests = models.group_tests(row)
         figure = kaplan_meier(

@@ -104,6 +104,7 @@ def performance(models: OutcomeModels) -> Table:
         "Events": rows["events"],
         "Concordance": rows["concordance"].round(3),
         "95% CI": _ranges(rows, "lower", "upper"),
+        "In training": rows["training_concordance"].round(3),
         "Mean predicted": rows["predicted_risk"].round(3),
         "Observed": rows["observed_risk"].round(3),
         "Calibration slope": rows["calibration_slope"].round(2),
@@ -152,13 +153,15 @@ def classifiers(models: OutcomeModels) -> Iterator[Table]:
 
 def scores(models: OutcomeModels) -> Iterator[Table]:
     """Each patient's scores if they are few, and otherwise counts."""
-    names = models.validation[[*MODEL, "label"]]
+    names = models.validation[[*MODEL, "label", "training_concordance"]]
     rows = models.table("risk_scores").merge(names, on=MODEL)
     rows = rows.assign(kind=rows["model"].map(_KINDS), reason=rows["status"].replace("ok", ""))
     meaning = "In the high group the event or response is more likely."
     if rows["patient"].nunique() <= MOST_LISTED:
         titles = {"patient": "Patient", "label": "Method, cell type", "kind": "Model"}
         titles |= {"probability": "Probability", "group": "Group", "reason": "Why there is none"}
+        titles |= {"training_concordance": "Concordance in training"}
+        meaning += " A model whose concordance was near 0.5 tells nothing about a patient."
         listed = rows.sort_values("patient", kind="stable")
         table = _filled({title: listed[column] for column, title in titles.items()})
         yield Table(table, f"The frozen model's predictions. {meaning}", "risk_scores")

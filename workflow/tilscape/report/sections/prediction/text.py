@@ -65,6 +65,8 @@ def cautions(models: OutcomeModels) -> Iterator[str]:
     if not models.is_validated:
         return
     rows, added, name = models.validation, models.added, models.name
+    if seen := models.table("risk_scores").query("in_training")["patient"].nunique():
+        yield f"{name}: {seen} patient(s) helped to train the model, and are not in its validation."
     failed = rows.loc[rows["status"] != "ok", "status"]
     if len(failed):
         yield f"{name}: {len(failed)} of {len(rows)} models have no result ({failed.mode()[0]})."
