@@ -2,6 +2,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# envs/with-slurm.txt adds Snakemake's SLURM executor.
+REQUIREMENTS ?= envs/requirements.txt
+COMPILE := uv pip compile pyproject.toml --universal --python-version 3.11 --no-header --no-annotate --quiet
 
 .PHONY: demo test lint reference benchmark pins setup
 
@@ -28,13 +31,13 @@ benchmark: setup
 
 # Needs uv.
 pins:
-	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
-		--no-header --no-annotate --quiet --output-file envs/requirements.txt
+	$(COMPILE) --extra imaging --extra h5ad --extra dev --output-file envs/requirements.txt
+	$(COMPILE) --all-extras --constraint envs/requirements.txt --output-file envs/with-slurm.txt
 
 setup: $(VENV)/installed
 
-$(VENV)/installed: envs/requirements.txt pyproject.toml
+$(VENV)/installed: $(REQUIREMENTS) pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --requirement envs/requirements.txt
+	$(BIN)/pip install --quiet --requirement $(REQUIREMENTS)
 	$(BIN)/pip install --quiet --no-deps --editable .
 	touch $@

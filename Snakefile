@@ -1,7 +1,5 @@
-"""tilscape: spatial immune biomarkers from segmented tumor slides.
-
-snakemake --configfile CONFIG --cores N
-"""
+# tilscape: spatial immune biomarkers from segmented tumor slides.
+#   snakemake --configfile CONFIG --cores N
 
 from snakemake.utils import min_version
 

@@ -43,7 +43,7 @@ def test_a_series_of_changes_gives_the_tables_of_a_fresh_run(finished, tmp_path)
         if path.stem not in ("patient_flow", "patient_list"):  # these list the clinical table too
             assert gone["slide"] not in path.read_text(), path
 
-    added = pd.DataFrame([gone, gone]).assign(slide=["A new one", "zz"], patient="new")
+    added = pd.DataFrame([gone, gone]).assign(slide=["A new one", "zz"], patient=["A", "Z"])
     finished.write_sheet(pd.concat([sheet.iloc[:2], added, sheet.iloc[3:]]))
     assert finished.run() == slide_jobs(2) | COHORT
 

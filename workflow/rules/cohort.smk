@@ -10,11 +10,11 @@ for name in [name for name in plan.steps if name not in SCRIPTED]:
             cohort_inputs(name),
         output:
             cohort_outputs(name),
-        params:
-            key=plan.steps[name].key,
         resources:
             mem_mb=cohort_mb,
             runtime=cohort_minutes,
+        params:
+            key=plan.steps[name].key,
         run:
             session.run_cohort(rule)
 
@@ -29,11 +29,11 @@ for name in [name for name in plan.steps if name in SCRIPTED]:
             cohort_inputs(name),
         output:
             cohort_outputs(name),
-        params:
-            key=plan.steps[name].key,
-            job=cohort_job(name),
         resources:
             mem_mb=cohort_mb,
             runtime=cohort_minutes,
+        params:
+            key=plan.steps[name].key,
+            job=cohort_job(name),
         script:
             "../../scripts/cohort_step.py"

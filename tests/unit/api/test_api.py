@@ -64,7 +64,7 @@ def test_mistakes_are_named(cells):
         sample.measure("tipc", maxk=3)
 
 
-@pytest.mark.parametrize("module", ["tilscape", "tilscape.cli.main", "tilscape.pipeline.session"])
+@pytest.mark.parametrize("module", ["tilscape", "tilscape.cli.main", "tilscape.pipeline.launch"])
 def test_starting_imports_nothing_heavy(module):
     code = f"import sys, {module}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()

@@ -35,6 +35,6 @@ class _SharedCache(FunctionCache):
 
 def kernel(function: F) -> F:
     """Compile on first use and cache on disk. Division by zero follows NumPy."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled: Any = numba.njit(nogil=True, error_model="numpy")(function)
     compiled._cache = _SharedCache(function)
     return cast(F, compiled)

@@ -25,7 +25,6 @@ def train(
     config: Annotated[Path, typer.Argument(help="A config with imaging.training and .model.")],
 ) -> None:
     """Learn classes from labelled images, and save the model that a run will apply."""
-    from tilscape.config.imaging import check_tissue_classes
     from tilscape.config.load import load_config
     from tilscape.imaging.models import save_model
 
@@ -36,7 +35,6 @@ def train(
             f"{config}: to train {what}, set imaging.stain to {stain} and imaging.model to the "
             f"file to write, such as {what}.npz."
         )
-    check_tissue_classes(loaded.imaging, loaded.label_map)
     trained = _fit(what, loaded)
     save_model(path, trained.model, trained.classifier)
     summary, figure = (path.with_name(f"{path.stem}_training.{end}") for end in ("json", "png"))

@@ -11,7 +11,7 @@ from tilscape.config.baselines import BaselineSettings
 from tilscape.config.cells import CellSettings, CellType, RoiSettings
 from tilscape.config.clinical import ClinicalSettings
 from tilscape.config.clusters import ClusterSettings
-from tilscape.config.imaging import ImagingSettings
+from tilscape.config.imaging import ImagingSettings, check_tissue_classes
 from tilscape.config.inform import InformSettings
 from tilscape.config.label_map import LabelMapSettings
 from tilscape.config.outcomes import Covariate, EvidenceSettings, Outcome, outcome_conflicts
@@ -89,7 +89,12 @@ class Config(Section):
                 raise ValueError(f"immune: {name!r} is not under cell_types.{hint}")
         if len(set(self.immune)) < len(self.immune):
             raise ValueError("immune: a cell type is listed twice.")
+        return self
+
+    @model_validator(mode="after")
+    def _sections_agree(self) -> Self:
         self.tipc.check_partners(self.cell_types)
+        check_tissue_classes(self.imaging, self.label_map)
         return self
 
     @model_validator(mode="after")

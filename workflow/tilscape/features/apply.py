@@ -81,7 +81,8 @@ def feature_tables(
     methods: Sequence[Method], tables: Tables, patients: Sequence[str], config: Config
 ) -> dict[str, pd.DataFrame]:
     """`features`, `feature_dictionary` and the methods' cohort summaries, from measured tables."""
-    pooled, summaries = [], {}
+    pooled = []
+    summaries: dict[str, pd.DataFrame] = {}
     for method in methods:
         own = {name: tables[name] for name in method.tables}
         pooled.append(pool_patients(method, own, patients, config))

@@ -21,7 +21,7 @@ class Method:
     needs: tuple[Need, ...]
     tables: tuple[str, ...]  # from `measure`
     summaries: tuple[str, ...] = ()  # from `summarise`
-    measured_by: tuple[str, ...] | None = None  # the only settings that `measure` reads, if not all
+    measured_by: tuple[str, ...] = ()  # the only settings that `measure` reads, if not all
     cell_types: Callable[[Config], tuple[str, ...]] = lambda config: config.immune
 
     @property

@@ -18,7 +18,7 @@ from tilscape.io.cells.plan import wanted_columns
 from tilscape.io.cells.read import Part, SlideCells, no_cells, read_cells
 from tilscape.io.cells.rules import LabelCount
 from tilscape.io.cells.table import frame_table
-from tilscape.io.label_maps import read_label_map
+from tilscape.io.label_maps import at_pixel_size, read_label_map
 from tilscape.io.qc import ANNOTATIONS, RoiQc, cell_facts, doubts, near_misses, of_any_type
 from tilscape.slide.build import build_roi
 from tilscape.slide.placement import place_annotations
@@ -149,6 +149,9 @@ def _assemble(row: SheetRow, found: SlideCells, detected: Detected, config: Conf
     )
     if row.label_map:
         label_map = read_label_map(row.label_map, config.label_map, row.label_map_microns_per_unit)
+        detected = replace(detected, label_map=label_map)
+    elif detected.label_map and row.image:
+        label_map = at_pixel_size(detected.label_map, config.label_map.pixel_um, row.image)
         detected = replace(detected, label_map=label_map)
     rois = _rois(row, found, annotations, detected, config)
     qc = [_qc(roi, part, found, config) for roi, part in zip(rois, found.parts, strict=True)]

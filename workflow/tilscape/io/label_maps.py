@@ -1,5 +1,6 @@
 """Images of tissue classes, as PNG or TIFF."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +40,12 @@ def read_label_map(
             f"{path} cannot be read as a label map ({error}). It must be a whole PNG or TIFF file."
         ) from error
     return LabelMap(_codes(path, pixels), settings.pixel_um, settings.classes, settings.background)
+
+
+def at_pixel_size(label_map: LabelMap, pixel_um: float, source: Path) -> LabelMap:
+    """A map that was made from an image, resampled as one from a file is."""
+    image = _resampled(source, Image.fromarray(label_map.codes), pixel_um / label_map.pixel_um)
+    return replace(label_map, codes=np.array(image), pixel_um=pixel_um)
 
 
 def _scale(path: Path, settings: LabelMapSettings, from_sheet: float | None) -> float:

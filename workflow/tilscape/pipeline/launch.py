@@ -16,8 +16,12 @@ from typing import IO
 from tilscape.base.files import WORKFLOW_ROOT, write_text
 from tilscape.pipeline.layout import BATCHES
 from tilscape.pipeline.plan import Plan
-from tilscape.pipeline.session import BATCH_VARIABLE, CONFIG_VARIABLE, LOCKED_VARIABLE
 from tilscape.pipeline.workers import ONE_THREAD
+
+# `tilscape run` passes these in the environment, which also reaches the jobs that it submits.
+CONFIG_VARIABLE = "TILSCAPE_CONFIG"
+LOCKED_VARIABLE = "TILSCAPE_LOCKED"  # the results folder whose lock the launcher holds
+BATCH_VARIABLE = "TILSCAPE_BATCH"  # a file that lists the slides being shared out in batches
 
 Progress = Callable[[int, int], None]  # jobs done, and jobs in all
 # Snakemake looks over every waiting job to choose the next, so its cost grows with their square.

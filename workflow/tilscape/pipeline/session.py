@@ -8,14 +8,10 @@ from typing import IO, Any
 from tilscape.base.errors import InputError
 from tilscape.config.load import load_config
 from tilscape.pipeline import failures
+from tilscape.pipeline.launch import BATCH_VARIABLE, CONFIG_VARIABLE, LOCKED_VARIABLE
 from tilscape.pipeline.lock import lock
 from tilscape.pipeline.plan import Plan
-from tilscape.pipeline.workers import perform_in_pool
-
-# `tilscape run` passes these in the environment, which also reaches the jobs that it submits.
-CONFIG_VARIABLE = "TILSCAPE_CONFIG"
-LOCKED_VARIABLE = "TILSCAPE_LOCKED"  # the results folder whose lock the launcher holds
-BATCH_VARIABLE = "TILSCAPE_BATCH"  # a file that lists the slides being shared out in batches
+from tilscape.pipeline.pool import perform_in_pool
 
 
 def _plan(workflow: Any) -> Plan:

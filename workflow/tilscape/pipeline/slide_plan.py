@@ -41,9 +41,7 @@ def rule_keys(config: Config, methods: Sequence[Method]) -> dict[str, str]:
         "ingest": step_key([f"{STEPS}.ingest"], *(getattr(config, key) for key in reading)),
     }
     for method in methods:
-        settings = method.settings(config).model_dump(
-            include=method.measured_by and {*method.measured_by}
-        )
+        settings = method.settings(config).model_dump(include=set(method.measured_by) or None)
         modules = [f"{STEPS}.measure", method.module_name]
         keys[method.name] = step_key(modules, settings, method.cell_types(config), config.seed)
     return keys

@@ -23,7 +23,7 @@ def frame(axes: Axes, roi: Roi) -> None:
     """Show the whole ROI as a microscope does, y downwards, with a scale bar."""
     if roi.tissue.is_empty:
         xy_um = roi.cells.xy_um if len(roi.cells) else np.zeros((1, 2))
-        x0, y0, x1, y1 = *xy_um.min(axis=0), *xy_um.max(axis=0)
+        (x0, y0), (x1, y1) = xy_um.min(axis=0), xy_um.max(axis=0)
     else:
         x0, y0, x1, y1 = roi.tissue.bounds
     span_um = max(x1 - x0, y1 - y0, 50.0)

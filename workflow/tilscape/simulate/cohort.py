@@ -1,9 +1,7 @@
 """A simulated tissue microarray cohort with planted patterns, in memory or as files."""
 
-import csv
 import io
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
@@ -16,11 +14,12 @@ import shapely
 import yaml
 
 from tilscape import __version__
-from tilscape.base.errors import InputError, listing
-from tilscape.base.files import RESOURCES, write_text
+from tilscape.base.errors import InputError
+from tilscape.base.files import RESOURCES
 from tilscape.base.seeds import stream
 from tilscape.config.root import Config
 from tilscape.simulate.cores import IMMUNE, PHENOTYPES, TUMOR, Core, departures, simulate_core
+from tilscape.simulate.files import claim, write_new, write_tables
 from tilscape.simulate.outcomes import Driver, Record, simulate_record
 from tilscape.simulate.recipe import load_recipe
 from tilscape.slide.build import build_roi
@@ -28,7 +27,6 @@ from tilscape.slide.regions import Annotations
 from tilscape.slide.roi import Cells, Roi, RoiKey
 
 CORE_PITCH_UM = 1000.0
-ENTRIES = ("config.yaml", "slides.tsv", "clinical.csv", "truth.csv", "cells", "annotations")
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,34 +114,6 @@ def _annotations_text(patient: SimulatedPatient) -> str:
     return json.dumps({"type": "FeatureCollection", "features": features}, separators=(",", ":"))
 
 
-def _table_text(rows: Sequence[Record], delimiter: str = ",") -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]), delimiter=delimiter, lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()
-
-
-def _write_new(path: Path, text: str) -> None:
-    if not path.exists():
-        write_text(path, text)
-
-
-def _claim(folder: Path, config_text: str) -> Path:
-    """Write the config, unless files are in the way. The same simulation may be run again."""
-    config = folder / "config.yaml"
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Give a new or empty folder.")
-    taken = [name for name in ENTRIES if (folder / name).exists()]
-    if taken and not (config.is_file() and config.read_bytes() == config_text.encode()):
-        raise InputError(
-            f"{folder} already has {listing(taken)}, edited or from another cohort, and nothing "
-            "is overwritten. Give a new or empty folder."
-        )
-    _write_new(config, config_text)
-    return config
-
-
 def write_cohort(
     folder: Path, patients: int, seed: int, null: bool = False, *, density_only: bool = False
 ) -> Path:
@@ -155,21 +125,19 @@ def write_cohort(
         raise InputError(f"A cohort needs at least one patient, not {patients}.")
     driver: Driver = "nothing" if null else "density" if density_only else "patterns"
     origin = f"{patients} patients, seed {seed}, outcomes driven by {driver}"
-    config = _claim(folder, _config_text(f"{origin} (tilscape {__version__})."))
+    config = claim(folder, _config_text(f"{origin} (tilscape {__version__})."))
     sheet: list[Record] = []
     truth: list[Record] = []
     clinical = []
     for number in range(1, patients + 1):
         patient = simulate_patient(number, seed, driver)
         cells, outlines = f"cells/{patient.id}.csv", f"annotations/{patient.id}.geojson"
-        _write_new(folder / cells, _cells_text(patient))
-        _write_new(folder / outlines, _annotations_text(patient))
+        write_new(folder / cells, _cells_text(patient))
+        write_new(folder / outlines, _annotations_text(patient))
         who: Record = {"patient": patient.id}
         sheet.append({"slide": patient.id, **who, "cells": cells, "annotations": outlines})
         per_mm2 = round(patient.immune_per_mm2, 1)
         truth.append({**who, "pattern": patient.pattern, "immune_per_mm2": per_mm2})
         clinical.append(patient.clinical)
-    _write_new(folder / "slides.tsv", _table_text(sheet, "\t"))
-    _write_new(folder / "clinical.csv", _table_text(clinical))
-    _write_new(folder / "truth.csv", _table_text(truth))
+    write_tables(folder, {"slides.tsv": sheet, "clinical.csv": clinical, "truth.csv": truth})
     return config

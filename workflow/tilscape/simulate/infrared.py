@@ -16,7 +16,7 @@ from tilscape.base.arrays import Floats
 from tilscape.base.errors import InputError
 from tilscape.base.files import aside, write_text
 from tilscape.base.seeds import stream
-from tilscape.simulate.cohort import _claim, _table_text
+from tilscape.simulate.files import claim, write_tables
 from tilscape.simulate.outcomes import Record
 
 CLASSES = {"tumor": 1, "stroma": 2, "reactive_stroma": 3, "lymphocytes": 4, "mucin": 5}
@@ -180,7 +180,7 @@ def write_infrared_cohort(folder: Path, patients: int, seed: int, null: bool = F
     if patients < 1:
         raise InputError(f"A cohort needs at least one patient, not {patients}.")
     origin = f"{patients} patients, seed {seed}{', null' * null} (tilscape {__version__})."
-    config = _claim(folder, _CONFIG.format(origin=origin, classes=str(CLASSES).replace("'", "")))
+    config = claim(folder, _CONFIG.format(origin=origin, classes=str(CLASSES).replace("'", "")))
     sheet, clinical, truth = [], [], []
     for number in range(1, patients + 1):
         patient = f"P{number:05d}"
@@ -191,8 +191,6 @@ def write_infrared_cohort(folder: Path, patients: int, seed: int, null: bool = F
         sheet.append({"slide": patient, **who, "image": files["image"]})
         clinical.append(who | _survival(float(HAZARD_RATIO_A_DOUBLING**doublings), rng))
         truth.append(who | {"reactive_stroma_interaction_um": round(interaction_um, 3)})
-    write_text(folder / "training.tsv", _table_text(_training_rows(folder, seed), "\t"))
-    write_text(folder / "slides.tsv", _table_text(sheet, "\t"))
-    write_text(folder / "clinical.csv", _table_text(clinical))
-    write_text(folder / "truth.csv", _table_text(truth))
+    write_tables(folder, {"training.tsv": _training_rows(folder, seed)})
+    write_tables(folder, {"slides.tsv": sheet, "clinical.csv": clinical, "truth.csv": truth})
     return config

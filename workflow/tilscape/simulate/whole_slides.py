@@ -13,6 +13,7 @@ from tilscape.base.arrays import Floats
 from tilscape.base.files import aside, write_text
 from tilscape.base.seeds import stream
 from tilscape.geometry.scatter import uniform_points
+from tilscape.simulate.files import write_tables
 from tilscape.slide.build import build_roi
 from tilscape.slide.regions import Annotations
 from tilscape.slide.roi import Cells, Roi, RoiKey
@@ -20,6 +21,7 @@ from tilscape.stats.thomas import Thomas
 
 TYPES = ("cd8", "tumor", "stroma")
 RESPONSES = ("PD", "SD", "PR", "CR")
+
 CONFIG = """\
 # Simulated whole slides. truth.csv has each patient's Thomas parameters.
 slides: slides.tsv
@@ -134,8 +136,6 @@ def write_whole_slides(folder: Path, patients: int, seed: int, null: bool = Fals
         sheet.append(_write_slide(folder, patient, simulate_slide(model, 10.0, 3000.0, rng)))
         truth.append({"patient": patient} | asdict(model))
         clinical.append({"patient": patient, "recist": _response(model, null, rng)})
-    write_text(folder / "slides.tsv", pd.DataFrame(sheet).to_csv(sep="\t", index=False))
-    write_text(folder / "truth.csv", pd.DataFrame(truth).to_csv(index=False))
-    write_text(folder / "clinical.csv", pd.DataFrame(clinical).to_csv(index=False))
+    write_tables(folder, {"slides.tsv": sheet, "clinical.csv": clinical, "truth.csv": truth})
     write_text(folder / "config.yaml", CONFIG.format(seed=seed))
     return folder / "config.yaml"

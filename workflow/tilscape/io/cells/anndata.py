@@ -68,7 +68,7 @@ def _with_file(path: Path, work: Callable[[Any], Any]) -> Any:
     try:
         import h5py
     except ImportError:
-        raise InputError(f"{path} needs h5py: pip install 'tilscape[h5ad]'.") from None
+        raise InputError(f"{path} needs the h5ad extra: pip install h5py") from None
     try:
         with h5py.File(path) as file:
             return work(file)

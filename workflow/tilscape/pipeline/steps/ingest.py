@@ -27,7 +27,7 @@ def _detected(path: Path) -> Detected:
 
 
 def run(job: SlideJob) -> None:
-    slide = read_slide(job.row, job.config, detected=job.source and _detected(job.source))
+    slide = read_slide(job.row, job.config, _detected(job.source) if job.source else None)
     tables = {
         "slide_qc": pa.table(slide.qc),
         "slide_labels": pa.table(slide.labels),

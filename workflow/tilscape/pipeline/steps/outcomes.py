@@ -9,7 +9,7 @@ from tilscape.pipeline.tables import EarlierTables, publish
 
 def run(job: CohortJob) -> None:
     config = job.config
-    clinical = config.clinical and read_clinical(config.clinical)
+    clinical = read_clinical(config.clinical) if config.clinical else None
     subtypes = read_models(config.results_dir) if "tipc" in job.methods else ()
     tables, model_json = analyse_cohort(config, EarlierTables(job), clinical, subtypes)
     publish(job, tables, {"model.json": model_json})

@@ -11,6 +11,10 @@ from tilscape.report.style import CELL_COLOURS, GREY, INK, PALETTE, REGION_COLOU
 from tilscape.report.viewer import MOST_CELLS
 
 MOST_OVERLAYS = 6
+_UNTRAINED = (
+    "Lymphocytes were picked by a rule on size, roundness and darkness, which also takes other "
+    "small dark nuclei. Train a classifier on your own slides with tilscape train nuclei."
+)
 
 
 def _subtypes(results: Results) -> dict[str, str]:
@@ -31,7 +35,8 @@ def _colours(results: Results) -> dict[str, str]:
 
 def _index(results: Results) -> dict[str, Any]:
     qc = results.tables["slide_qc"]
-    subtypes, file_sets, rois = _subtypes(results), {}, []
+    subtypes, rois = _subtypes(results), []
+    file_sets: dict[tuple[str, ...], int] = {}
     for slide, usable in qc[qc["status"] == "ok"].groupby("slide", sort=False):
         folder = results.folders[str(slide)]
         drawn = sorted(file.stem for file in folder.glob("*.js") if file.stem != "ingest")
@@ -68,9 +73,15 @@ def _overlays(results: Results) -> list[Block]:
     ]
 
 
+def _used_untrained_rule(results: Results) -> bool:
+    imaging, formats = results.config.imaging, results.tables["slide_qc"]["format"]
+    return imaging.stain == "he" and imaging.model is None and bool((formats == "image").any())
+
+
 def build(results: Results) -> Section | None:
     blocks = _overlays(results)
     if results.has("roi_densities"):
         intro = "Pick an ROI, and switch on what each method found in it."
         blocks = [Paragraph(intro), Viewer(_index(results)), *blocks]
-    return Section("viewer", "Slide viewer", blocks) if blocks else None
+    cautions = [_UNTRAINED] * _used_untrained_rule(results)
+    return Section("viewer", "Slide viewer", blocks, cautions=cautions) if blocks else None
