@@ -27,7 +27,7 @@ def compare_cores(cohort: Cohort, subtype_models: Sequence[SubtypeModel]) -> Ite
     if rois.empty:
         return
     owner = pd.Series(pd.factorize(rois["patient"])[0], index=rois["alias"])
-    if subtype_models:
+    if subtype_models and "tipc_counts" in cohort.tables:
         counts = _as_patients(cohort.tables["tipc_counts"], rois)
         assigned = assign_subtypes(
             counts, cohort.tables["densities"][:0], subtype_models, cohort.config
