@@ -1,6 +1,5 @@
 """TIPC's hexagon counts and subtypes, against spatstat and ConsensusClusterPlus."""
 
-import subprocess
 import sys
 import tempfile
 from itertools import product
@@ -9,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tests.benchmarks.harness import Row, cpu_seconds, r_seconds
+from tests.benchmarks.harness import Row, cpu_seconds, process_cost, r_seconds
 from tests.tipc_cohorts import bare_roi, crc_rois, simulated
 from tilscape.cohort.subtypes import find_subtypes
 from tilscape.cohort.subtypes.clustering import Scaling, cluster
@@ -22,13 +21,11 @@ from tilscape.slide.roi import Cells
 
 CONFIG = cohort_config()
 EVERY = 7  # R counts every seventh core
-# A child's ru_maxrss starts from its parent's peak, so this one reads its own.
 SUBTYPES = """
-import re, sys, time, pandas as pd
+import sys, pandas as pd
 from tilscape.cohort.subtypes import find_subtypes
 from tilscape.config.root import Config
 find_subtypes(*map(pd.read_parquet, sys.argv[1:]), Config())
-print(time.process_time(), re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 
 
@@ -52,12 +49,15 @@ def cell_table(rois):
     )
 
 
+def r_seconds_a_core(rois, folder):
+    cell_table(rois[::EVERY]).to_csv(folder / "cells.csv", index=False)
+    return r_seconds("tipc_counts.R", folder / "cells.csv") / len(rois[::EVERY])
+
+
 def hexagon_rows(data, folder):
     rois = list(crc_rois(data))
-    cell_table(rois[::EVERY]).to_csv(folder / "cells.csv", index=False)
-    timed = len(rois[::EVERY])
-    r_s = r_seconds("tipc_counts.R", folder / "cells.csv") * len(rois) / timed
-    peer = f"spatstat, on {timed} of the {len(rois)} cores and scaled up"
+    r_s = r_seconds_a_core(rois, folder) * len(rois)
+    peer = f"spatstat, on {len(rois[::EVERY])} of the {len(rois)} cores and scaled up"
     work = "Hexagon counts, crc_tipc, 5 sizes × 5 grids"
     yield Row(work, cpu_seconds(lambda: count(rois), 10), peer, r_s, "3,000×")
     yield Row(f"{work}, with tables and viewer layers", cpu_seconds(lambda: measure(rois), 10))
@@ -92,9 +92,8 @@ def subtype_rows(folder):
     densities.to_parquet(files[1])
     for patients in (1000, 10_000):
         first(patients).to_parquet(files[0])
-        printed = subprocess.check_output([sys.executable, "-c", SUBTYPES, *files])
-        cpu_s, peak_kb = map(float, printed.split())
-        yield Row(f"{work.format(patients)}, with start-up", cpu_s, peak_mb=peak_kb / 1024)
+        cpu_s, peak_mb = process_cost(sys.executable, "-c", SUBTYPES, *files)
+        yield Row(f"{work.format(patients)}, with start-up", cpu_s, peak_mb=peak_mb)
 
 
 def run(data):

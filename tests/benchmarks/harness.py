@@ -1,7 +1,7 @@
 """Timing for the benchmarks. Each `bench_*.py` has `run(data) -> Iterator[Row]`."""
 
-import os
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,10 +34,19 @@ def r_seconds(script, *arguments):
     return float(subprocess.check_output(command, text=True).split()[-1])
 
 
+# A child's peak memory starts from its parent's, so a small process stands between.
+_MEASURE = """
+import os, subprocess, sys
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(bool(status))
+"""
+
+
 def process_cost(*command, **options):
     """(CPU seconds, MB of the largest process) of a command and all the children it waits for."""
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, **options)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    measured = [sys.executable, "-c", _MEASURE, *map(str, command)]
+    done = subprocess.run(measured, capture_output=True, text=True, **options)
+    if done.returncode:
+        raise RuntimeError(f"{command} failed:\n{done.stderr[-2000:]}")
+    return tuple(map(float, done.stdout.split()))
