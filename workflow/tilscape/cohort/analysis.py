@@ -30,7 +30,7 @@ def analyse_cohort(
     else:
         model = load_model(config.model)
         added, validation = apply_model(cohort, model)
-    associated, associations = associate(cohort)
+    associated, associations = associate(cohort, model.subtypes)
     own = {
         "tests": correct([*tests, *added, *associated], config.evidence),
         "feature_summary": summarise_features(tables["features"], tables["densities"]),
