@@ -11,6 +11,7 @@ from tilscape.base.errors import InputError
 
 class Kind(StrEnum):
     CORES = "cores"
+    EXPORTS = "exports"
     WHOLE_SLIDES = "whole-slides"
     INFRARED = "infrared"
 
@@ -22,6 +23,10 @@ def _write(kind: Kind, folder: Path, patients: int, seed: int, null: bool) -> Pa
         return write_cohort(folder, patients, seed, null)
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise InputError(f"{folder} is in use, and nothing is overwritten. Give a new folder.")
+    if kind is Kind.EXPORTS:
+        from tilscape.simulate.exports import write_exports
+
+        return write_exports(folder, patients, seed, null)
     if kind is Kind.WHOLE_SLIDES:
         from tilscape.simulate.whole_slides import write_whole_slides
 
@@ -41,10 +46,14 @@ def simulate(
         bool, typer.Option("--null", help="Make the outcomes independent of everything.")
     ] = False,
     kind: Annotated[
-        Kind, typer.Option(help="Tissue microarray cores, whole slides, or infrared cubes.")
+        Kind,
+        typer.Option(
+            help="Tissue microarray cores; the same as inForm exports with no config; whole "
+            "slides; or infrared cubes."
+        ),
     ] = Kind.CORES,
 ) -> None:
-    """Write a simulated cohort with known truth, and print the path of its config."""
+    """Write a simulated cohort with known truth, and print the path of its config or folder."""
     from tilscape.simulate.recipe import load_recipe
 
     typer.echo(_write(kind, folder, patients or load_recipe().demo_patients, seed, null))

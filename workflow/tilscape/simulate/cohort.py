@@ -114,6 +114,12 @@ def _annotations_text(patient: SimulatedPatient) -> str:
     return json.dumps({"type": "FeatureCollection", "features": features}, separators=(",", ":"))
 
 
+def truth_of(patient: SimulatedPatient) -> Record:
+    """The patient's row of `truth.csv`."""
+    per_mm2 = round(patient.immune_per_mm2, 1)
+    return {"patient": patient.id, "pattern": patient.pattern, "immune_per_mm2": per_mm2}
+
+
 def write_cohort(
     folder: Path, patients: int, seed: int, null: bool = False, *, density_only: bool = False
 ) -> Path:
@@ -134,10 +140,9 @@ def write_cohort(
         cells, outlines = f"cells/{patient.id}.csv", f"annotations/{patient.id}.geojson"
         write_new(folder / cells, _cells_text(patient))
         write_new(folder / outlines, _annotations_text(patient))
-        who: Record = {"patient": patient.id}
-        sheet.append({"slide": patient.id, **who, "cells": cells, "annotations": outlines})
-        per_mm2 = round(patient.immune_per_mm2, 1)
-        truth.append({**who, "pattern": patient.pattern, "immune_per_mm2": per_mm2})
+        files = {"cells": cells, "annotations": outlines}
+        sheet.append({"slide": patient.id, "patient": patient.id, **files})
+        truth.append(truth_of(patient))
         clinical.append(patient.clinical)
     write_tables(folder, {"slides.tsv": sheet, "clinical.csv": clinical, "truth.csv": truth})
     return config
