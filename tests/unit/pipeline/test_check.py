@@ -69,3 +69,36 @@ def test_past_its_budget_it_reads_headers_and_says_so(check, tmp_path, monkeypat
     write(tmp_path / "c.csv", "x,y,type\n1,left,tumor\n")
     assert check().count == 1 and "only the headers" in check().text()
     assert check(every=True).count == 2
+
+
+@pytest.mark.parametrize(
+    ("named", "said"),
+    [
+        ("feature: subtypes", "feature 'subtypes'. Did you mean 'subtype'?"),
+        ("feature: nearest_tumour_um", "Did you mean 'nearest_tumor_um'?"),
+        ("feature: morisita_horn_tumor_5um", "feature 'morisita_horn_tumor_5um'"),
+        ("feature: subtype, method: baselines", "feature 'subtype'"),
+        ("feature: subtype, cell_type: CD8", "cell_type 'CD8'. Did you mean 'cd8'?"),
+        ("feature: subtype, cell_type: cd8", "No problems"),
+        ("feature: interaction_um, cell_type: stroma", "No problems"),
+        ("feature: dentil components", "No problems"),
+    ],
+)
+def test_a_primary_test_must_be_one_that_will_be_run(check, named, said):
+    assert said in check(CONFIG + f"evidence: {{primary: [{{outcome: os, {named}}}]}}").text()
+
+
+def test_a_results_folder_that_a_run_would_refuse_and_nothing_is_made(check, tmp_path):
+    write(tmp_path / "mine/report.html", "mine")
+    write(tmp_path / "out/tables/clinical.csv", (tmp_path / "clinical.csv").read_text())
+    assert not check().problems
+    before = sorted(tmp_path.rglob("*"))
+    assert "already holds report.html" in check(CONFIG + "results_dir: mine").text()
+    assert "cannot be made" in check(CONFIG + "results_dir: a.csv/out").text()
+    inside = CONFIG.replace("clinical.csv", "out/tables/clinical.csv") + "results_dir: out"
+    assert "a run would overwrite it" in check(inside).text()
+    assert sorted(tmp_path.rglob("*")) == before and not (tmp_path / "results").exists()
+
+
+def test_a_blank_left_in_a_draft_is_called_that(check):
+    assert "replace FILL_IN" in check(CONFIG.replace("unit: 1", "unit: FILL_IN")).text()

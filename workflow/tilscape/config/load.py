@@ -13,6 +13,8 @@ from tilscape.base.errors import InputError, suggestion
 from tilscape.base.text import read_text
 from tilscape.config.root import Config
 
+FILL_IN = "FILL_IN"  # what a draft has in place of a value that no file states
+
 
 class _TextLoader(yaml.SafeLoader):
     """Keeps every scalar as text, where YAML would turn `010` into 8 and `NO` into false."""
@@ -99,6 +101,8 @@ def _typed_path(location: Sequence[str | int], raw: Any) -> Iterator[str]:
 def _problem(error: ErrorDetails) -> str:
     if error["type"] == "extra_forbidden":
         return "unknown key." + suggestion(str(error["loc"][-1]), _keys_beside(error["loc"]))
+    if error["input"] == FILL_IN:
+        return f"replace {FILL_IN} with its value."
     if error["type"] == "missing":
         return f"`{error['loc'][-1]}` is required."
     if error["type"] == "value_error":

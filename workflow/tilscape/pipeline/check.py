@@ -1,6 +1,6 @@
 """Every problem in a config and its inputs, found with no analysis."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,7 +15,10 @@ from tilscape.io.cells.rules import rules_of
 from tilscape.io.clinical import ClinicalTable, read_clinical
 from tilscape.pipeline.analyses import chosen_methods
 from tilscape.pipeline.check_findings import Findings
-from tilscape.pipeline.check_slides import check_presence, check_slides
+from tilscape.pipeline.check_primary import primary_problems
+from tilscape.pipeline.check_slides import check_presence, check_slides, files_of
+from tilscape.pipeline.cohort_plan import cohort_files
+from tilscape.pipeline.layout import require_free
 
 _SLIDE_KEYS = ("slides", "cells", "cell_types", "immune", "rois", "regions", "label_map", "imaging")
 
@@ -105,6 +108,16 @@ def _check_clinical(config: Config, patients: Collection[str], found: Findings) 
         found.notes += _outcome_notes(config, clinical)
 
 
+def _check_run(path: Path, config: Config, rows: Sequence[SheetRow], found: Findings) -> None:
+    with found.about(path):
+        methods = chosen_methods(config, rows)
+        found.notes.append(f"Methods: {listing(method.name for method in methods)}.")
+        found.add(path, *primary_problems(config, methods))
+    with found.about(path):
+        inputs = [config.slides, *cohort_files(config), *(f for r in rows for f in files_of(r))]
+        require_free(config.results_dir, inputs)
+
+
 def _check_sheet(
     path: Path, raw: Mapping, whole: Config | None, every: bool, found: Findings
 ) -> set[str]:
@@ -120,9 +133,7 @@ def _check_sheet(
     if any(row.image and not row.cells for row in rows):
         found.add(path, *_image_problems(config))
     if whole and rows:
-        with found.about(path):
-            methods = chosen_methods(whole, rows)
-            found.notes.append(f"Methods: {listing(method.name for method in methods)}.")
+        _check_run(path, whole, rows, found)
     return check_slides(path, rows, config, every, found)
 
 

@@ -35,23 +35,24 @@ class Survey:
     unread: int = 0
 
 
-def _files(row: SheetRow) -> list[Path]:
+def files_of(row: SheetRow) -> list[Path]:
+    """Every file that the row names."""
     return [value for _, value in row if isinstance(value, Path)]
 
 
 def check_presence(rows: Sequence[SheetRow], found: Findings) -> set[Path]:
     """The sheet's files that are not there."""
-    absent = sorted({file for row in rows for file in _files(row) if not file.is_file()})
+    absent = sorted({file for row in rows for file in files_of(row) if not file.is_file()})
     for file in absent:
         beside = file.parent.glob("*") if len(absent) <= MOST_SHOWN else ()
-        used = {other.name for row in rows for other in _files(row)} if beside else set()
+        used = {other.name for row in rows for other in files_of(row)} if beside else set()
         hint = suggestion(file.name, (path.name for path in beside if path.name not in used))
         found.add(file, f"{file} {'is a folder' if file.is_dir() else 'does not exist'}.{hint}")
     return set(absent)
 
 
 def _cost_mb(row: SheetRow) -> float:
-    files = (file for file in _files(row) if file != row.image and file.is_file())
+    files = (file for file in files_of(row) if file != row.image and file.is_file())
     plain = (".csv", ".tsv", ".txt", ".h5ad")
     return sum(f.stat().st_size * (1 if f.suffix in plain else SLOWER) for f in files) / 1e6
 

@@ -1,5 +1,6 @@
 """Where things go in the results folder."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -29,8 +30,11 @@ def slide_folders(slides: Iterable[str]) -> dict[str, str]:
     return {slide: safe_name(slide, marked=alike[slide.lower()] > 1) for slide in slides}
 
 
-def claim(results: Path, inputs: Iterable[Path]) -> None:
-    """Take `results` for tilscape, unless a run would overwrite something of the user's."""
+def require_free(results: Path, inputs: Iterable[Path]) -> None:
+    """Refuse a folder that cannot be written, or where a run would overwrite the user's files."""
+    nearest = next(path for path in (results, *results.parents) if os.path.lexists(path))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        raise InputError(f"results_dir {results} cannot be made: {nearest} is no writable folder.")
     ours = tuple(f"{results / name}/" for name in _OURS)
     for path in inputs:
         if f"{path}/".startswith(ours):
@@ -45,6 +49,11 @@ def claim(results: Path, inputs: Iterable[Path]) -> None:
             f"{results} already holds {listing(taken)}, with no record in {WORK}/ that tilscape "
             "wrote them. Move them, or set another results_dir."
         )
+
+
+def claim(results: Path, inputs: Iterable[Path]) -> None:
+    """Take `results` for tilscape, if it is free."""
+    require_free(results, inputs)
     try:
         (results / _STAMP).mkdir(parents=True, exist_ok=True)
     except OSError as error:
