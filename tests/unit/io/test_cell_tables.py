@@ -195,3 +195,18 @@ def test_a_second_table_is_joined_by_id_and_not_by_order(tmp_path):
         read("cell_id,group\n1,CD8+\n1,tumor\n")
     with pytest.raises(InputError, match="none of its ids"):
         read("cell_id,group\nc1,CD8+\n")
+
+
+@pytest.mark.parametrize("side", [3, 200])
+@pytest.mark.parametrize("word", ["Total", "Summe", ""])
+def test_a_row_of_totals_is_no_cell(read, side, word):
+    cells = lattice(side, step=10.03)
+    total = f"{cells['x'].sum():.1f},{cells['y'].sum():.1f},{word}\n"
+    (part,) = read(cells.to_csv(index=False) + total).parts
+    assert (len(part.cells), part.n_no_position) == (side**2, 1)
+
+
+def test_a_cell_that_is_a_sum_by_chance_is_kept(read):
+    assert len(read(lattice(2).to_csv(index=False)).parts[0].cells) == 4
+    in_x_alone = "x,y,type\n" + "".join(f"{x},7,a\n" for x in (1, 2, 3, 4, 10))
+    assert len(read(in_x_alone).parts[0].cells) == 5

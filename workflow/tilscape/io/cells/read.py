@@ -21,6 +21,7 @@ from tilscape.io.cells.table import Table
 from tilscape.slide.roi import Cells
 
 MOST_EXTENT_UM, MOST_OFFSET_UM = 200_000, 10_000_000
+FEWEST_SUMMED = 5
 WHOLE = "all"  # the ROI of a file that names none
 
 
@@ -52,16 +53,25 @@ def no_cells(row: SheetRow, config: Config) -> SlideCells:
     return SlideCells([Part(row.patient or "", WHOLE, cells)])
 
 
+def _is_total(values: Floats) -> Bools:
+    """Where a value is the sum of all the others, of which there are too many for chance."""
+    half = np.nansum(values) / 2
+    if np.count_nonzero(values > 0) < FEWEST_SUMMED or not np.isfinite(half):
+        return np.zeros(len(values), dtype=bool)
+    return np.abs(values - half) <= 1e-3 * half
+
+
 def _positions_um(plan: Reading, read: Mapping[str, Column]) -> Floats:
-    axes = []
-    for names in (plan.columns.x, plan.columns.y):
-        with np.errstate(over="ignore"):
-            edges = [read[name].numbers() * plan.microns_per_unit for name in names]
-        for name, values in zip(names, edges, strict=True):
-            if (far := np.abs(values) > MOST_OFFSET_UM).any():
-                raise _stray(read[name], int(far.argmax()), "is not on any slide")
-        axes.append(edges[0] if len(edges) == 1 else (edges[0] + edges[1]) / 2)
-    return np.column_stack(axes)
+    """A row of totals, as a spreadsheet adds in any language, has no position."""
+    axes = plan.columns.x, plan.columns.y
+    with np.errstate(over="ignore", invalid="ignore"):
+        edges = {n: read[n].numbers() * plan.microns_per_unit for names in axes for n in names}
+        is_total = np.logical_and.reduce([_is_total(values) for values in edges.values()])
+    for name, values in edges.items():
+        values[is_total] = np.nan
+        if (far := np.abs(values) > MOST_OFFSET_UM).any():
+            raise _stray(read[name], int(far.argmax()), "is not on any slide")
+    return np.column_stack([(edges[names[0]] + edges[names[-1]]) / 2 for names in axes])
 
 
 def _stray(column: Column, row: int, why: str) -> InputError:
