@@ -116,3 +116,17 @@ def test_nothing_is_overwritten_or_written_for_nothing(tmp_path):
     with pytest.raises(InputError, match="Nothing is overwritten"):
         write_draft(tmp_path, [save(tmp_path / "a.csv", lattice())])
     assert sheet.read_text() == "mine" and not (tmp_path / "config.yaml").exists()
+
+
+def test_of_two_copies_the_one_that_is_typed_like_other_slides_is_kept(draft, tmp_path):
+    merged = inform("a", 1)
+    flags = merged.drop(columns="Phenotype").assign(**{"Phenotype CD8": "CD8+"})
+    for name, frame in {"consolidated": flags, "merge": merged, "b": inform("b", 1)}.items():
+        save(tmp_path / f"in/{name}.txt", frame)
+    assert [row.slide for row in draft("0.5")[2] if row.exclude] == ["consolidated"]
+
+
+def test_flags_with_no_telling_name_ask_for_a_column(draft, tmp_path):
+    cells = lattice().drop(columns="type").assign(**{"Dye 2 Positive": [0, 1] * 50})
+    save(tmp_path / "in/a.csv", cells.rename(columns={"x": "x_um", "y": "y_um"}))
+    assert draft("Dye 2 Positive")[1].cell_types["immune_cells"] == {"Dye 2 Positive": ("1",)}

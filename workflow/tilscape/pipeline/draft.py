@@ -9,11 +9,11 @@ from pathlib import Path
 
 from tilscape.base.errors import InputError, listing
 from tilscape.base.files import write_text
+from tilscape.config.load import FILL_IN
 from tilscape.config.sheet import SheetRow
 from tilscape.pipeline.draft_config import config_text
 from tilscape.pipeline.draft_files import Files, survey_files
 from tilscape.pipeline.draft_sheet import Sheet, draft_sheet
-from tilscape.pipeline.draft_types import FILL_IN
 
 
 def _from(folder: Path, path: Path) -> str:

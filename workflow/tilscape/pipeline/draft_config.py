@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tilscape.base.errors import listing
+from tilscape.config.load import FILL_IN
 from tilscape.io.annotations import read_drawing
 from tilscape.io.cells.files import open_table
 from tilscape.io.cells.formats import PLAIN
 from tilscape.pipeline.draft_files import CUBES, CellFile, Files, label_counts, suffix
 from tilscape.pipeline.draft_sheet import Clinical, Sheet
 from tilscape.pipeline.draft_types import (
-    FILL_IN,
     Choice,
     as_list,
     counts_comment,
@@ -93,7 +93,8 @@ def _label_lines(cells: Sequence[CellFile], sheet: Sheet) -> Iterator[str]:
     if not (labels or flags):
         columns = listing(map(quoted, filter(None, cells[0].names)), 100)
         yield from _comment(
-            f"No labels were found. Set cells.type, or use thresholds, on: {columns}"
+            "No labels were found. Name a table of cell ids and labels under `cell_labels` in the "
+            f"sheet, or else set cells.type or thresholds on: {columns}"
         )
     choices = [Choice(label, n) for label, n in labels.items() if label]
     yield from type_lines(choices or list(flag_choices(flags)), category, classes)

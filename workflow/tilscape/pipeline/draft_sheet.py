@@ -92,9 +92,14 @@ def _contents(file: CellFile) -> set[str]:
 def _repeats(cells: Sequence[CellFile]) -> dict[Path, Path]:
     """Files whose cells another holds too: a merged export, or a copy in another format.
 
-    A merged file gives way to its parts if they are all there; if not, they give way to it.
+    A merged file gives way to its parts if they are all there; if not, they give way to it. Of
+    two copies, one with flags alone gives way if other slides have a column of labels.
     """
-    order = sorted(cells, key=lambda file: suffix(file.path) != ".parquet")
+    flagged = {name for file in cells if not file.columns.type for name in _contents(file)}
+    by_label = any(_contents(file) - flagged for file in cells)
+    order = sorted(
+        cells, key=lambda f: (by_label and not f.columns.type, suffix(f.path) != ".parquet")
+    )
     contents = {file.path: _contents(file) for file in order}
     repeats: dict[Path, Path] = {}
     for parts_first in (True, False):

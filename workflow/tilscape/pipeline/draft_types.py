@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from tilscape.config.load import FILL_IN
 from tilscape.io.values import MISSING, label_key
 
-FILL_IN = "FILL_IN"
 MOST_LISTED, MOST_ANALYSED = 60, 3
 
 _TUMOR = re.compile(r"(?i)tumou?r|neopla|cancer|carcinoma|malignant|melanoma")
@@ -104,7 +104,9 @@ def type_lines(
         yield from _tumor_lines(tumor, category, classes)
     for name, choice in immune.items():
         yield f"  {quoted(name)}: {_definition([choice])}"
-    if not immune:
+    if not immune and choices and choices[0].column:
+        yield f"  immune_cells: {{{FILL_IN}: {as_list([choices[0].label])}}}   # their column"
+    elif not immune:
         yield f"  immune_cells: [{FILL_IN}]   # the labels of the immune cells to study"
     analysed = list(immune)[:MOST_ANALYSED] or ["immune_cells"]
     yield f"immune: {as_list(analysed)}   # each is analysed in turn"
