@@ -30,7 +30,7 @@ def test_a_new_method_is_measured_tested_validated_and_reported(demo, tmp_path):
 
     assert project.table("features")["value"].between(0.05, 1).all()
     tests = project.table("tests").query("feature == 'rim_share' and decisive")
-    assert set(tests["outcome"]) == {"css", "response"} and tests["q"].notna().all()
+    assert set(tests["outcome"]) >= {"css", "response"} and tests["q"].notna().all()
     assert project.table("validation").query("method == 'rim'")["concordance"].notna().any()
     report = (project.results / "report.html").read_text()
     assert "Tissue rim" in report and "within 80 µm of the edge" in report

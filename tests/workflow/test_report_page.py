@@ -76,7 +76,7 @@ def test_tables_sort_and_filter(demo, open_report):
     slide = demo.sheet["slide"][3]
     table.get_by_role("searchbox").fill(slide.lower())
     rois = (demo.table("slide_qc")["slide"] == slide).sum()
-    expect(table.locator("tbody tr:visible")).to_have_count(rois)
+    expect(table.locator("tbody tr:visible")).to_have_count(int(rois))
 
 
 def test_the_viewer_switches_each_layer_and_picks_an_roi(demo, open_report):

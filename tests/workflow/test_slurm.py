@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -31,7 +32,9 @@ def test_batches_give_the_local_tables_though_a_job_is_cancelled(demo, tmp_path)
         subprocess.run(["scancel", jobs(project, "running")[0]], check=True)
         assert run.wait() == 0, run.stderr.read()
     assert len(jobs(project, "cancelled")) == 1
-    assert len(jobs(project)) < 8
+    assert (
+        len(jobs(project)) == 2 + 2 + 1
+    )  # two batches, two more for the cancelled one, the cohort
     assert_same_results(project, demo)
 
 
@@ -39,11 +42,9 @@ def test_batches_give_the_local_tables_though_a_job_is_cancelled(demo, tmp_path)
     not importlib.util.find_spec("snakemake_executor_plugin_slurm"), reason="needs the slurm extra"
 )
 def test_snakemakes_executor_gives_the_local_tables(demo, tmp_path):
-    # A job for each step of each of the demo's slides would take hours, so two slides are redone.
+    # A job for each step of each slide would take hours, so one slide and the cohort are redone.
     project = demo.copy(tmp_path)
-    for slide in project.sheet["slide"][:1]:
-        for path in (project.results / "slides" / slide).iterdir():
-            path.unlink()
+    shutil.rmtree(project.results / "slides" / project.sheet["slide"][0])
     for path in (*project.results.glob("tables/*"), *project.results.glob("work/*.*.json")):
         path.unlink()
     profile = ["--workflow-profile=profiles/slurm", "--seconds-between-status-checks=1"]

@@ -6,6 +6,10 @@ import sys
 
 from tests.projects import assert_same_results
 from tilscape.base.files import WORKFLOW_ROOT
+from tilscape.config.load import load_config
+from tilscape.pipeline import launch
+from tilscape.pipeline.lock import lock
+from tilscape.pipeline.plan import Plan
 
 
 def snakemake(project, *arguments, check=True):
@@ -36,3 +40,13 @@ def test_lint_finds_only_what_the_docs_explain(finished):
     findings = set(re.findall(r"^ +\* (.+?):?$", snakemake(finished, "--lint", check=False), re.M))
     explained = (WORKFLOW_ROOT / "docs" / "cluster.md").read_text()
     assert findings and [finding for finding in findings if finding not in explained] == []
+
+
+def test_a_large_run_goes_in_batches_with_the_same_results(fresh, small, monkeypatch):
+    monkeypatch.setattr(launch, "_JOBS_A_BATCH", 8)
+    plan = Plan(load_config(fresh.config))
+    with lock(fresh.results) as held:
+        run = launch.Launch(fresh.config, fresh.results, held, lambda done, total: None)
+        assert launch.run_locally(run, plan, cores=2)
+    assert run.log.read_text().count("Considering only batch") == 3
+    assert_same_results(fresh, small)

@@ -54,7 +54,7 @@ def cohort_minutes(wildcards, attempt):
 
 
 def batch_inputs(wildcards):
-    return [plan.batch_output(folder) for folder in session.batched_slides()]
+    return session.batch_inputs()
 
 
 def all_of_slide(wildcards):

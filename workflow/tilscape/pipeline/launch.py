@@ -1,5 +1,6 @@
 """Starting Snakemake for `tilscape run`, and following it."""
 
+import json
 import math
 import os
 import re
@@ -90,15 +91,18 @@ def run_plainly(launch: Launch, cores: int, arguments: Sequence[str]) -> int:
 
 
 def batch_command(
-    launch: Launch, folders: Sequence[str], cores: int, batches: int
+    launch: Launch, plan: Plan, folders: Sequence[str], cores: int, batches: int
 ) -> tuple[list[str], dict[str, str]]:
-    """The command for one batch of these slides, numbered `{task}`, and what it adds to the
-    environment. The list is fixed in a file, so that batches agree on it as slides finish.
+    """The command for batch `{task}` of these slides, and what it adds to the environment.
+
+    The slides are listed in a file, so that the batches agree on them as work finishes.
     """
-    listed = launch.results / BATCHES / f"{folders[0]}.txt"
-    write_text(listed, "\n".join(folders))
-    # Omitting the rule itself lets the last batch run beside the others.
-    arguments = ("slides", "--omit-from", "slides", f"--batch=slides={{task}}/{batches}")
+    # Snakemake runs its last batch only after the others. Placeholders, which sort last, fill an
+    # extra batch that is never run, so that all the real ones can run at once.
+    placeholders = (f"{plan.results}/{BATCHES}/~{i}" for i in range(len(folders) // batches))
+    listed = launch.results / BATCHES / f"{folders[0]}.json"
+    write_text(listed, json.dumps([*map(plan.batch_output, folders), *placeholders]))
+    arguments = ("slides", f"--batch=slides={{task}}/{batches + 1}")
     return snakemake_command(launch.config_file, cores, *arguments), {BATCH_VARIABLE: str(listed)}
 
 
@@ -120,9 +124,11 @@ def _follow(
         return process.wait() == 0
 
 
-def _run_in_batches(launch: Launch, folders: Sequence[str], jobs: int, cores: int) -> bool:
+def _run_in_batches(
+    launch: Launch, plan: Plan, folders: Sequence[str], jobs: int, cores: int
+) -> bool:
     batches = math.ceil(jobs / _JOBS_A_BATCH)
-    (*command, last), variables = batch_command(launch, folders, cores, batches)
+    (*command, last), variables = batch_command(launch, plan, folders, cores, batches)
 
     def run(i: int) -> bool:
         def progress(done: int, total: int) -> None:
@@ -140,7 +146,7 @@ def run_locally(launch: Launch, plan: Plan, cores: int) -> bool:
     jobs = sum(len(plan.slides[folder].keys) for folder in folders)
     if jobs > 2 * _JOBS_A_BATCH:
         clear_batches(launch.results)
-        finished = _run_in_batches(launch, folders, jobs, cores)
+        finished = _run_in_batches(launch, plan, folders, jobs, cores)
         clear_batches(launch.results)
         if not finished:
             return False

@@ -1,5 +1,6 @@
 """What the Snakefile needs from one run of Snakemake."""
 
+import json
 import os
 import sys
 from pathlib import Path
@@ -42,11 +43,11 @@ class Session:
         outputs, asked = self.plan.slide_outputs(slide_rule), self._workflow.dag_settings
         return outputs if asked.forceall or asked.forcerun else self.plan.missing(outputs)
 
-    def batched_slides(self) -> list[str]:
-        """The folders of the slides to share out with `--batch`."""
+    def batch_inputs(self) -> list[str]:
+        """The files that `--batch` shares out, one a slide."""
         if BATCH_VARIABLE in os.environ:
-            return Path(os.environ[BATCH_VARIABLE]).read_text(encoding="utf-8").split()
-        return list(self.plan.slides)
+            return json.loads(Path(os.environ[BATCH_VARIABLE]).read_bytes())
+        return [self.plan.batch_output(folder) for folder in self.plan.slides]
 
     def run_slide(self, rule: str, wildcards: Any) -> None:
         if wildcards.key != self.plan.slides[wildcards.slide].keys[rule]:

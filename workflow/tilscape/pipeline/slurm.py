@@ -34,7 +34,7 @@ def _batches(
     minutes = max(map(resources.slide_minutes, slides))
     wanted = math.ceil(minutes * len(slides) / (_MINUTES_A_BATCH * cores))
     tasks = min(max(wanted, 2), len(slides), cluster.most_jobs)
-    command, variables = batch_command(launch, folders, cores, tasks)
+    command, variables = batch_command(launch, plan, folders, cores, tasks)
     return Submission(
         command,
         tasks,
