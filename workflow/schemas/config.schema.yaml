@@ -1584,8 +1584,8 @@ $defs:
       test:
         default: auto
         description: 'What decides that a window is clustered. `auto`: random relabelling where the ROI
-          has other cells, else the Z test. `z`: always the Clark-Evans Z test, as in the paper; it takes
-          the tissue''s own texture for clustering.'
+          has non-immune cells, else the Z test. `z`: always the Clark-Evans Z test, as in the paper;
+          it takes the tissue''s own texture for clustering.'
         enum:
         - auto
         - z

@@ -4,6 +4,7 @@ import shapely
 
 from tests.layouts import roi_of
 from tests.point_patterns import AWKWARD, run_method
+from tilscape.features.apply import UNMEASURED
 from tilscape.features.baselines.overlap import morisita_horn
 from tilscape.simulate.whole_slides import WholeSlide, ragged_tissue, uniform_cells
 from tilscape.slide.regions import Annotations
@@ -55,7 +56,7 @@ def test_every_correction_removes_the_effect_of_edges_and_holes():
     assert value["g_cross_auc_uncorrected"] < 0.95 * g_area
 
 
-def test_regions_split_density_and_say_which_cells_are_stromal():
+def test_regions_split_density():
     outlines = Annotations(
         tissue=shapely.box(0, 0, 2000, 1000), tumor=shapely.box(0, 0, 1000, 1000)
     )
@@ -65,7 +66,24 @@ def test_regions_split_density_and_say_which_cells_are_stromal():
     names = [f"density_{region}_per_mm2" for region in ("tumor", "normal", "front")]
     assert value[names].tolist() == pytest.approx([3, 1, 6])
     assert value["g_cross_auc"] == pytest.approx((15 + 10) / 2, rel=0.003)
-    assert value["g_cross_auc_stromal"] == pytest.approx(10 / 2, rel=0.003)
+
+
+def test_stroma_within_an_annotated_tumor_bed_is_still_stroma():
+    nest = [(x, y) for x in range(400, 501, 10) for y in range(400, 501, 10)]
+    xy, codes = np.array([(455, 455), (510, 450), *nest], float), np.array([0, 0] + [1] * len(nest))
+    bed = shapely.box(0, 0, 1000, 1000)
+    drawn, undrawn = (
+        measured(WholeSlide(xy, codes, Annotations(tissue=bed, tumor=tumor)).roi())[0]
+        for tumor in (bed, None)
+    )
+    assert 0 < drawn["g_cross_auc_stromal"] == undrawn["g_cross_auc_stromal"] < drawn["g_cross_auc"]
+
+
+def test_a_patient_s_reason_covers_each_of_their_rois():
+    row = [(40 + i, 50) for i in range(9)]
+    cold = roi_of(tissue=SQUARE, cd8=[], tumor=row)
+    benign = roi_of(key="sp2", tissue=SQUARE, cd8=row, tumor=[])
+    assert measured(benign, cold)[1]["nearest_tumor_um"] == "no immune cells, or no tumor cells"
 
 
 def test_a_patient_s_rois_are_pooled_by_their_cells_and_area():
@@ -102,4 +120,4 @@ def test_the_border_correction_needs_a_tumor_cell_away_from_the_edge():
 def test_awkward_rois_give_values_or_reasons(name):
     value, reason = measured(roi_of(**AWKWARD[name]))
     assert (value.isna() == (reason != "")).all()
-    assert not {"not a finite number", "no usable ROI"} & set(reason)
+    assert not {"not a finite number", UNMEASURED} & set(reason)

@@ -76,7 +76,7 @@ def test_measures_of_blocks_of_cells(tables):
         ("a", "elongated_clusters_front", 0),
         ("a", "dense_elongated_clusters_normal_per_mm2", 1 / 1.75),
         ("a", "density_front_per_mm2", 8 / 0.5),
-        ("a", "density_tumor_per_mm2", 120 / 0.75),
+        ("a", "density_tumor_beyond_front_per_mm2", 120 / 0.75),
         ("a", "highest_density_per_mm2", 64e6 / 1225),
         ("a", "highest_density_analysis_per_mm2", 64e6 / 4900),
         ("a", "median_area_um2", 3400),
@@ -106,7 +106,9 @@ def test_the_analysis_region_falls_back_in_order(tables):
 def test_a_sliver_of_a_region_gives_no_density():
     roi = slide("a", [(2999, 500)], tumor=box(0, 0, 2995, 1000))
     features = analyse(METHODS["clusters"], [roi], CONFIG)["features"].set_index("feature")
-    assert features.loc["density_normal_per_mm2", "reason"].startswith("under 0.01 mm²")
+    assert features.loc["density_normal_beyond_front_per_mm2", "reason"].startswith(
+        "under 0.01 mm²"
+    )
 
 
 def test_one_aggregate_is_one_cluster_and_an_even_scatter_is_none():

@@ -166,3 +166,15 @@ def test_an_infrared_models_classes_are_components():
     training = {"classes": {"tumor": 1, "mucin": 2}}
     assert components(imaging=infrared | {"training": training}) == ("mucin",)
     assert components(imaging=infrared, inform={"components": ["muscle"]}) == ("muscle",)
+
+
+def test_bands_of_rows_find_the_same_nearest_cells(monkeypatch):
+    xy, tissue = np.random.default_rng(0).normal(30, 9, (80, 2)), np.ones((60, 50), dtype=bool)
+    monkeypatch.setattr("tilscape.features.inform.raster.BAND_PIXELS", 300)
+    pixels = np.argwhere(tissue)[:, ::-1]
+    assert (nearest_cells(xy, tissue).ravel() == cdist(pixels, xy).argmin(axis=1)).all()
+
+
+def test_a_map_past_the_memory_limit_is_missing_with_the_cure(monkeypatch):
+    monkeypatch.setattr("tilscape.features.inform.maps.MOST_BYTES", 2000)
+    assert all("raise" in reason for reason in d_n_i(map_roi(np.ones((10, 10), int), 3.3)))

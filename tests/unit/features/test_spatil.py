@@ -252,3 +252,8 @@ def test_a_patient_is_the_mean_of_rois_by_tissue_area():
     assert_has(
         features["value"], immune_cluster_area_mean_um2=13, dentil_density_per_mm2=8e6 / 80_000
     )
+
+
+def test_a_file_of_immune_cells_alone_says_nothing_of_the_others():
+    values = measured(roi_of(cd8=squares((0, 0, 10), (90, 0, 10)), tissue=TISSUE))
+    assert set(values.values()) == {"the file holds only immune cells"}

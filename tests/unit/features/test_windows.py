@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -167,3 +168,10 @@ def test_no_immune_cells_is_a_true_density_of_zero():
 def test_settings_that_cannot_work_together_are_refused(settings):
     with pytest.raises(ValidationError, match=next(iter(settings))):
         WindowSettings(**settings)
+
+
+def test_a_second_immune_type_is_no_stand_in_for_the_tissue():
+    aggregate = np.random.default_rng(0).normal(250, 25, (200, 2))
+    roi = roi_of(tissue=SQUARE, cd8=aggregate[::2], cd4=aggregate[1::2])
+    rows = table(replace(roi, single_type=True), min_tissue_share=1)
+    assert rows["p_relabelled"].isna().all() and rows["mu"].notna().all()

@@ -24,7 +24,7 @@ class WindowSettings(Section):
     test: Literal["auto", "z"] = Field(
         "auto",
         description="What decides that a window is clustered. `auto`: random relabelling where "
-        "the ROI has other cells, else the Z test. `z`: always the Clark-Evans Z test, as in the "
+        "the ROI has non-immune cells, else the Z test. `z`: always the Clark-Evans Z test, as in the "
         "paper; it takes the tissue's own texture for clustering.",
     )
     relabellings: int = Field(

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from tilscape.slide.density import UM2_PER_MM2
+from tilscape.base.units import UM2_PER_MM2
 
 
 def _with_density(counts: pd.DataFrame) -> pd.DataFrame:

@@ -10,8 +10,8 @@ from tilscape.config.root import Config
 from tilscape.config.section import Section
 
 # "other cells" are cells of any type but the immune one; "tissue classes" come from a label map
-# or from tumor cells among others.
-Need = Literal["immune cells", "tumor cells", "other cells", "tissue classes"]
+# or from tumor cells among others; "partner cells" are those that `tipc.partners` names.
+Need = Literal["immune cells", "tumor cells", "partner cells", "other cells", "tissue classes"]
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ METHODS = {
         Method(
             "tipc",
             "TIPC",
-            ("immune cells", "tumor cells"),
+            ("immune cells", "tumor cells", "partner cells"),
             ("tipc_counts",),
             measured_by=("hex_sizes_um", "partners"),
         ),

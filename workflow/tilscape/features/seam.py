@@ -68,13 +68,21 @@ def value_table(values: Mapping[str, float | Missing], weight: float = 1.0) -> C
 
 
 def mean_over_rois(values: pd.DataFrame) -> pd.DataFrame:
-    """Each patient's weighted mean over the ROIs that have a value; else the first reason."""
+    """Each patient's weighted mean over the ROIs that have a value; else the ROIs' reasons."""
     weight = values["weight"].where(values["value"].notna(), 0.0)
     sums = (
         values.assign(total=values["value"] * weight, weight=weight)
-        .groupby(["patient", "cell_type", "feature"], sort=False)
-        .agg(total=("total", "sum"), weight=("weight", "sum"), reason=("reason", "first"))
+        .groupby(FEATURE_COLUMNS[:3], sort=False)[["total", "weight"]]
+        .sum()
     )
     value = sums["total"] / sums["weight"].where(sums["weight"] > 0)
-    pooled = sums.assign(value=value, reason=sums["reason"].where(value.isna(), ""))
-    return pooled.reset_index()[FEATURE_COLUMNS]
+    reason = _reasons(values[values["value"].isna()]).reindex(value.index)
+    return pd.DataFrame({"value": value, "reason": reason.where(value.isna(), "")}).reset_index()
+
+
+def _reasons(missing: pd.DataFrame) -> pd.Series:
+    """One ROI's reason need not hold for the patient, so those that differ are all given."""
+    ids = FEATURE_COLUMNS[:3]
+    distinct = missing.drop_duplicates([*ids, "reason"]).set_index(ids)["reason"].astype(str)
+    phrases = (distinct.sort_values() + ", or ").astype(object)
+    return phrases.groupby(ids, sort=False).sum().astype(str).str.removesuffix(", or ")

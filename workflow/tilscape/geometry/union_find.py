@@ -11,3 +11,11 @@ def root_of(parent: Ints, member: int) -> int:
         parent[member] = parent[parent[member]]
         member = parent[member]
     return member
+
+
+@kernel
+def join(parent: Ints, i: int, j: int) -> bool:
+    """Put two members in one group, headed by its lowest, and say whether they were apart."""
+    a, b = root_of(parent, i), root_of(parent, j)
+    parent[max(a, b)] = min(a, b)
+    return a != b

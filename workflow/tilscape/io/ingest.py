@@ -71,6 +71,8 @@ def _status(roi: Roi, has_cells: bool, config: Config) -> str:
     zero_counts = roi.label_map is not None or (roi.single_type and roi.tissue.area > 0)
     if not len(roi.cells) and not zero_counts:
         return "no cells"
+    if len(roi.cells) and not roi.cells.typed.any():
+        return "no typed cells"
     if not roi.key.patient or not roi.key.roi:
         return f"no {'ROI' if roi.key.patient else 'patient'} id"
     if has_cells and len(roi.cells) < config.rois.min_cells:

@@ -22,6 +22,10 @@ def _lacking(config: Config, rows: Sequence[SheetRow]) -> dict[Need, str]:
     supplies: dict[Need, tuple[bool, str]] = {
         "immune cells": (cells and bool(config.immune), "cell tables and a type under `immune`"),
         "tumor cells": (tumor, "`cell_types.tumor`"),
+        "partner cells": (
+            set(config.tipc.partners) <= set(config.cell_types),
+            "`cell_types.stroma` (`rest` takes all other cells)",
+        ),
         "other cells": (mixed, "cells of more than one type"),
         "tissue classes": (maps or tumor, "a `label_map` in the sheet, or `cell_types.tumor`"),
     }

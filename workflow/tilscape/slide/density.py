@@ -7,8 +7,6 @@ import numpy as np
 
 from tilscape.slide.roi import Roi, RoiKey
 
-UM2_PER_MM2 = 1e6
-
 
 def count_cells(rois: Sequence[Roi], cell_types: Sequence[str]) -> dict[str, Any]:
     """Columns with a row for each ROI and cell type: the cells, and the area of the tissue."""

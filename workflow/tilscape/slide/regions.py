@@ -65,7 +65,7 @@ def find_regions(
     """Regions as annotated, or else from the tumor cells (`None` if there is no such type)."""
     tumor, normal = annotations.tumor, annotations.normal
     if tumor is None and tumor_um is not None:
-        tumor = _nests(tumor_um, annotations.closing_um)
+        tumor = nests(tumor_um, annotations.closing_um)
         tumor = tumor if normal is None else tumor - normal
     if tumor is None and normal is None:
         return Regions(*[shapely.Polygon()] * 3)
@@ -76,7 +76,7 @@ def find_regions(
     return Regions(tumor, normal, polygons_of(band & tissue))
 
 
-def _nests(tumor_um: Floats, closing_um: float) -> BaseGeometry:
+def nests(tumor_um: Floats, closing_um: float) -> BaseGeometry:
     """The tumor cells' closing, less specks: a few mistyped cells must not make a front."""
     parts = shapely.get_parts(closing(tumor_um, closing_um)[0])
     return shapely.MultiPolygon(list(parts[shapely.area(parts) >= closing_um**2]))

@@ -5,7 +5,11 @@ from collections.abc import Sequence
 from tilscape.config.baselines import BaselineSettings
 from tilscape.features.seam import Feature
 
-REGIONS = {"tumor": "the tumor region", "normal": "normal tissue", "front": "the invasive front"}
+REGIONS = {
+    "tumor": "all the tumor region, its side of the front included",
+    "normal": "all tissue outside the tumor, or that annotated as normal, the front included",
+    "front": "the invasive front",
+}
 PARTNERS = ("tumor", "stroma")
 GROUPS = {"": "immune", "_stromal": "stromal immune"}
 # The first of each is the feature that is modelled. The rest are a scan.

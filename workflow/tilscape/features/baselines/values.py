@@ -9,13 +9,14 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from tilscape.base.arrays import Bools, Floats
+from tilscape.base.units import UM2_PER_MM2
 from tilscape.config.baselines import BaselineSettings
 from tilscape.features.baselines import dictionary
 from tilscape.features.baselines.cross import CrossCurves, cross_curves
 from tilscape.features.baselines.overlap import morisita_horn
 from tilscape.features.seam import Missing
 from tilscape.geometry.neighbours import nearest_distances
-from tilscape.slide.density import UM2_PER_MM2
+from tilscape.slide.regions import nests
 from tilscape.slide.roi import Roi
 
 Weighted = Iterator[tuple[str, tuple[float | Missing, float]]]
@@ -29,18 +30,27 @@ class Players:
     immune_um: Floats
     tumor_um: Floats
     stroma_um: Floats
-    stromal: Bools  # of the immune cells: those outside the tumor region
+    stromal: Bools  # of the immune cells: those outside the tumor's nests
 
 
 def _inside(region: BaseGeometry, xy_um: Floats) -> Bools:
     return shapely.intersects_xy(region, xy_um)
 
 
+def _in_nests(roi: Roi, xy_um: Floats) -> Bools:
+    """An annotation often takes in the whole tumor bed, so the tumor cells must agree with it."""
+    inside = _inside(roi.regions.tumor, xy_um)
+    if roi.annotations.tumor is not None:
+        tumor_um = roi.cells.xy_um[roi.cells.of_type("tumor")]
+        inside &= _inside(nests(tumor_um, roi.annotations.closing_um), xy_um)
+    return inside
+
+
 def players_of(roi: Roi, cell_type: str) -> Players:
     immune, tumor, stroma = (
         roi.cells.xy_um.compress(m, axis=0) for m in roi.cells.roles(cell_type)
     )
-    return Players(immune, tumor, stroma, ~_inside(roi.regions.tumor, immune))
+    return Players(immune, tumor, stroma, ~_in_nests(roi, immune))
 
 
 def _lacking(roi: Roi, settings: BaselineSettings, counts: dict[str, int]) -> Missing | None:
@@ -68,7 +78,7 @@ def _densities(roi: Roi, players: Players) -> Weighted:
     yield "density_per_mm2", (density, area_um2)
     for name in dictionary.REGIONS:
         region = getattr(roi.regions, name)
-        inside = ~players.stromal if name == "tumor" else _inside(region, xy_um)
+        inside = _inside(region, xy_um)
         area_um2, absent = region.area, Missing(f"no {name} region")
         density = UM2_PER_MM2 * np.count_nonzero(inside) / area_um2 if area_um2 else absent
         yield dictionary.region_feature(name), (density, area_um2)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from tilscape.base.units import UM2_PER_MM2
 from tilscape.config.clusters import ClusterSettings
 from tilscape.features.clusters.zones import ZONES
 from tilscape.features.seam import FEATURE_COLUMNS, Feature, Tables
@@ -53,10 +54,15 @@ def _metric_name(column: str) -> str:
     return "cells" if column == "n" else column
 
 
+def _density_name(scope: str) -> str:
+    """Named apart from the baselines' densities of tumor and normal, which take in the front."""
+    return f"density{scope}{'_beyond_front' * (scope in ('_tumor', '_normal'))}_per_mm2"
+
+
 def _scope_features(scope: str, settings: ClusterSettings) -> Iterator[Feature]:
     where, least = SCOPES[scope][0], settings.highest_density_min_cells
     if scope:
-        yield Feature(f"density{scope}_per_mm2", "cells/mm²", f"Density of the cells in {where}.")
+        yield Feature(_density_name(scope), "cells/mm²", f"Density of the cells in {where}.")
     meaning = f"Highest density within a cluster of {least} cells or more, in {where}."
     yield Feature(f"highest_density{scope}_per_mm2", "cells/mm²", meaning)
     for kind, (what, _) in KINDS.items():
@@ -67,7 +73,8 @@ def _scope_features(scope: str, settings: ClusterSettings) -> Iterator[Feature]:
 def pool(tables: Tables, settings: ClusterSettings) -> pd.DataFrame:
     """No cluster in a region is a count of 0; no such region is a missing value."""
     clusters, regions = tables["clusters"], tables["cluster_regions"]
-    patients = regions.set_index(WHO).index.unique()
+    has_tissue = regions.groupby(WHO, sort=False)["area_um2"].sum() > 0
+    patients = has_tissue.index[has_tissue]
     chosen = analysis_regions(regions)
     parts = list(_spread_values(clusters, patients))
     for scope in SCOPES:
@@ -110,12 +117,12 @@ def _scope_values(
     clusters: pd.DataFrame, totals: pd.DataFrame, scope: str, settings: ClusterSettings
 ) -> Iterator[pd.DataFrame]:
     (where, none), least = SCOPES[scope], settings.highest_density_min_cells
-    area_mm2 = totals["area_um2"] / 1e6
+    area_mm2 = totals["area_um2"] / UM2_PER_MM2
     absent = np.where(area_mm2 > 0, f"under {settings.min_region_mm2:g} mm² of {where}", none)
     present = (area_mm2 >= settings.min_region_mm2) if scope else (area_mm2 > 0)
     area_mm2 = area_mm2.where(present)
     if scope:
-        yield _rows(f"density{scope}_per_mm2", totals["n"] / area_mm2, absent)
+        yield _rows(_density_name(scope), totals["n"] / area_mm2, absent)
     highest = clusters[clusters["n"] >= least].groupby(WHO)["density_per_mm2"].max()
     reason = np.where(present, f"no cluster of {least} cells or more", absent)
     highest = highest.reindex(totals.index).where(present)

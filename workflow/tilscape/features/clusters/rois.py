@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tilscape.base.arrays import Floats, Ints
+from tilscape.base.units import UM2_PER_MM2
 from tilscape.config.clusters import ClusterSettings
 from tilscape.features.clusters.find import find_clusters
 from tilscape.features.clusters.outlines import qupath_files, viewer_layer
@@ -70,7 +71,7 @@ def _measures(
     return {
         "n": n,
         **measures,
-        "density_per_mm2": 1e6 * n / measures["area_um2"],
+        "density_per_mm2": UM2_PER_MM2 * n / measures["area_um2"],
         "relative_density": n / measures["area_um2"] / roi_per_um2,
         "dense": (n - expected) / np.sqrt(expected) >= settings.dense_z,
         "shape": [classify(shape, settings) for shape in shapes],

@@ -7,7 +7,7 @@ from sklearn.neighbors import KDTree
 
 from tilscape.base.arrays import Floats, Ints
 from tilscape.base.jit import kernel
-from tilscape.geometry.union_find import root_of
+from tilscape.geometry.union_find import join, root_of
 
 
 def reachability_tree(xy: Floats, min_samples: int) -> Floats:
@@ -44,7 +44,7 @@ def _boruvka(xy: Floats, core: Floats, spans: Ints, boxes: Floats) -> Floats:
                 if j >= 0:
                     best[own], ends[own, 0], ends[own, 1] = floor[i], i, j
         for own in range(n):
-            if group[own] == own and _join(parent, ends[own, 0], ends[own, 1]):
+            if group[own] == own and join(parent, ends[own, 0], ends[own, 1]):
                 edges[size, 0], edges[size, 1] = ends[own, 0], ends[own, 1]
                 edges[size, 2] = math.sqrt(best[own])
                 size += 1
@@ -106,11 +106,3 @@ def _gap(boxes: Floats, node: int, x: float, y: float) -> float:
     dx = max(boxes[node, 0] - x, x - boxes[node, 2], 0.0)
     dy = max(boxes[node, 1] - y, y - boxes[node, 3], 0.0)
     return dx * dx + dy * dy
-
-
-@kernel
-def _join(parent: Ints, i: int, j: int) -> bool:
-    """Put two points in one group, and say whether they were apart."""
-    a, b = root_of(parent, i), root_of(parent, j)
-    parent[max(a, b)] = min(a, b)
-    return a != b

@@ -15,6 +15,9 @@ from tilscape.features.seam import Missing
 from tilscape.slide.roi import Cells, LabelMap, Roi
 
 LABEL_MAP, CELLS = "label map", "cells"
+# What is held at once for each pixel and for each tumor pixel. The limit keeps a job under 4 GB.
+PIXEL_BYTES, TUMOR_PIXEL_BYTES, MOST_BYTES = 12, 20, 3.4e9
+TOO_LARGE = Missing("too large a map: raise inform.cell_pixel_um or label_map.pixel_um")
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,10 +84,10 @@ def _from_cells(roi: Roi, settings: InformSettings) -> ClassMap | Missing:
         return Missing("too few cells to outline the tissue")
     grid = Grid.around(roi.tissue, settings.cell_pixel_um)
     if grid.shape[0] * grid.shape[1] > MOST_GRID_PIXELS:
-        return Missing("too large a map: raise inform.cell_pixel_um, or split it with cells.roi")
+        return TOO_LARGE
     tissue = fill(roi.tissue, grid)
     nearest = nearest_cells(grid.to_pixels(cells.xy_um), tissue)
-    return _assemble(grid, tissue, lambda name: _cells_of(cells, name).take(nearest), settings)
+    return _assemble(grid, tissue, lambda name: _cells_of(cells, name)[nearest], settings)
 
 
 def _cells_of(cells: Cells, name: str) -> Bools:
@@ -98,7 +101,9 @@ def _cells_of(cells: Cells, name: str) -> Bools:
 
 def _assemble(
     grid: Grid, tissue: Bools, pixels_of: Callable[[str], Bools], settings: InformSettings
-) -> ClassMap:
+) -> ClassMap | Missing:
     tumor = pixels_of("tumor") & tissue
+    if PIXEL_BYTES * tumor.size + TUMOR_PIXEL_BYTES * np.count_nonzero(tumor) > MOST_BYTES:
+        return TOO_LARGE
     near = disc_counts(tissue, tumor, settings.radius_um / grid.pixel_um)
     return ClassMap(grid, tissue, tumor, lambda name: pixels_of(name) & tissue, near)

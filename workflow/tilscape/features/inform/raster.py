@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import shapely
@@ -10,6 +11,8 @@ from shapely.geometry.base import BaseGeometry
 
 from tilscape.base.arrays import Bools, Floats, Ints
 from tilscape.base.jit import kernel
+
+BAND_PIXELS = 4_000_000  # worked on at a time, which bounds the memory of the search
 
 
 @dataclass(frozen=True)
@@ -68,23 +71,29 @@ def nearest_cells(xy: Floats, tissue: Bools) -> Ints:
     """The cell nearest to each tissue pixel, with `xy` in pixels; elsewhere any cell."""
     # Each cell claims a square of about its share of the tissue; a tree settles the few gaps.
     reach = 1.5 * math.sqrt(np.count_nonzero(tissue) / len(xy))
-    nearest, squared = np.zeros(tissue.shape, np.int32), np.full(tissue.shape, np.inf)
-    _claim_pixels(xy, reach, nearest, squared)
-    gaps = np.flatnonzero(tissue & (squared > reach**2))
-    if len(gaps):
-        rows, columns = np.divmod(gaps, tissue.shape[1])
-        nearest[rows, columns] = KDTree(xy).query(np.column_stack([columns, rows]))[1]
+    nearest, tree = np.zeros(tissue.shape, np.int32), cache(lambda: KDTree(xy))
+    height = 1 + BAND_PIXELS // tissue.shape[1]
+    for top in range(0, len(tissue), height):
+        band = nearest[top : top + height]
+        squared = np.full(band.shape, np.inf)
+        _claim_pixels(xy, reach, top, band, squared)
+        gaps = np.flatnonzero(tissue[top : top + height] & (squared > reach**2))
+        if len(gaps):
+            rows, columns = np.divmod(gaps, tissue.shape[1])
+            band[rows, columns] = tree().query(np.column_stack([columns, top + rows]))[1]
     return nearest
 
 
 @kernel
-def _claim_pixels(xy: Floats, reach: float, nearest: Ints, squared: Floats) -> None:
+def _claim_pixels(xy: Floats, reach: float, top: int, nearest: Ints, squared: Floats) -> None:
+    """`nearest` and `squared` are a band of the grid, from row `top`."""
     rows, columns = nearest.shape
     for cell in range(len(xy)):
         cx, cy = xy[cell, 0], xy[cell, 1]
         x0, x1 = max(0, math.ceil(cx - reach)), min(columns, math.floor(cx + reach) + 1)
-        for y in range(max(0, math.ceil(cy - reach)), min(rows, math.floor(cy + reach) + 1)):
+        y0, y1 = math.ceil(cy - reach) - top, math.floor(cy + reach) + 1 - top
+        for y in range(max(0, y0), min(rows, y1)):
             for x in range(x0, x1):
-                here, best = (x - cx) ** 2 + (y - cy) ** 2, squared[y, x]
+                here, best = (x - cx) ** 2 + (top + y - cy) ** 2, squared[y, x]
                 nearest[y, x] = cell if here < best else nearest[y, x]
                 squared[y, x] = min(here, best)

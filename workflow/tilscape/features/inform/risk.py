@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tilscape.base.arrays import Bools, Floats
+from tilscape.base.arrays import Bools, Floats, Ints
 from tilscape.features.inform.maps import ClassMap
 from tilscape.features.inform.pixels import disc_counts, distances
 from tilscape.features.inform.raster import Grid
@@ -27,14 +27,14 @@ class RiskMap:
     distance_um: Floats  # d; NaN when there is none of the component
     share: Floats  # N
 
-    @property
-    def interaction_um(self) -> Floats:
-        """I, made when asked for. It is 0 when there is none of the component."""
-        return self.distance_um * self.share if self.component.any() else self.share
+    def interaction_um(self, pixels: Ints | slice = slice(None)) -> Floats:
+        """I at these pixels, for pictures. It is 0 when there is none of the component."""
+        product = np.multiply(self.distance_um[pixels], self.share[pixels], dtype=np.float32)
+        return np.nan_to_num(product, copy=False)
 
     @property
     def mean_interaction_um(self) -> float:
-        """The same, averaged without another array of a slide's size."""
+        """I, averaged without another array of a slide's size."""
         total_um = np.einsum("i,i", self.distance_um, self.share) if self.component.any() else 0.0
         return total_um / len(self.share)
 
@@ -61,7 +61,7 @@ def risk_png(risk: RiskMap) -> bytes:
     """A palette image on one logarithmic scale for all slides, from 0.1 to 1,000 µm."""
     from PIL import Image
 
-    decades = np.log10(np.maximum(risk.interaction_um, LOWEST_UM, dtype=np.float32) / LOWEST_UM)
+    decades = np.log10(np.maximum(risk.interaction_um() / LOWEST_UM, 1))
     indices = risk.tissue.astype(np.uint8) + risk.component
     indices[risk.tumor] = np.minimum(FIRST_LEVEL + np.rint(LEVELS_A_DECADE * decades), 255)
     steps = np.linspace(0, len(_RAMP) - 1, 256 - FIRST_LEVEL)

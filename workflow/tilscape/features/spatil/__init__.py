@@ -19,7 +19,13 @@ from tilscape.features.seam import (
     value_table,
 )
 from tilscape.features.spatil import dentil, mixing, sizes, surroundings, trees
-from tilscape.features.spatil.clusters import Clusters, find_clusters, label_components
+from tilscape.features.spatil.clusters import (
+    IMMUNE,
+    OTHER,
+    Clusters,
+    find_clusters,
+    label_components,
+)
 from tilscape.features.spatil.spanning import spanning_tree
 from tilscape.features.spatil.summaries import Values, features_of
 from tilscape.features.spatil.ties import nearest
@@ -75,7 +81,7 @@ def measure(
     layer = Layer(
         "SpaTIL clusters",
         graphs.clusters.hulls(),
-        ("non-immune cluster", "immune cluster"),
+        (OTHER, IMMUNE),
         graphs.clusters.is_immune.astype(int).tolist(),
     )
     return Measurement({"spatil_rois": value_table(values, tissue_um2)}, [layer])
@@ -84,6 +90,8 @@ def measure(
 def _unusable(roi: Roi, graphs: Graphs) -> Missing | None:
     if not len(graphs.component):
         return Missing("no typed cell")
+    if roi.single_type and roi.tissue.area:
+        return Missing("the file holds only immune cells")
     return None if roi.tissue.area else Missing("too few cells to outline the tissue")
 
 

@@ -11,7 +11,7 @@ from tilscape.config.spatil import SpatilSettings
 from tilscape.features.spatil.ties import TOLERANCE, intrinsic_order, snap
 from tilscape.geometry.hull import convex_hull, polygon_area
 from tilscape.geometry.pairs import close_to, make_grid
-from tilscape.geometry.union_find import root_of
+from tilscape.geometry.union_find import join, root_of
 
 IMMUNE, OTHER = "immune cluster", "non-immune cluster"
 
@@ -73,8 +73,7 @@ def _components(xy: Floats, radius: float) -> Ints:
         parent[i] = i
         for k in range(close_to(grid, grid.x[i], grid.y[i], radius, found, squared)):
             if found[k] < i:
-                a, b = root_of(parent, i), root_of(parent, found[k])
-                parent[max(a, b)] = min(a, b)
+                join(parent, i, found[k])
     for i in range(n):
         found[grid.order[i]] = grid.order[root_of(parent, i)]
     return found

@@ -6,6 +6,7 @@ import numpy as np
 
 from tilscape.base.arrays import Floats
 from tilscape.base.jit import kernel
+from tilscape.base.units import UM2_PER_MM2
 from tilscape.config.spatil import SpatilSettings
 from tilscape.features.seam import Feature, Missing
 from tilscape.features.spatil.mixing import shared_area
@@ -53,7 +54,7 @@ def abundance(n_immune: int, n_other: int, nuclear_um2: Floats | None, tissue_um
         cover = n_immune * np.nanmean(nuclear_um2, dtype=float) / tissue_um2
     alone = too_few(1, "non-immune cell")
     return {
-        _DENSITY.name: 1e6 * n_immune / tissue_um2,
+        _DENSITY.name: UM2_PER_MM2 * n_immune / tissue_um2,
         _COVER.name: cover,
         _SHARE.name: n_immune / (n_immune + n_other) if n_other else alone,
         _RATIO.name: n_immune / n_other if n_other else alone,
@@ -90,7 +91,7 @@ def spread(immune_um: Floats, other_um: Floats, settings: SpatilSettings) -> Val
     names = _IN_HULL.name, _HULL_SHARE.name, _HULL_OVERLAP.name
     if whole_um2 <= TOLERANCE:
         return values | dict.fromkeys(names, Missing("the cells lie on one line"))
-    values[_IN_HULL.name] = 1e6 * len(immune_um) / whole_um2
+    values[_IN_HULL.name] = UM2_PER_MM2 * len(immune_um) / whole_um2
     if len(immune_um) < 3:
         return values | dict.fromkeys(names[1:], too_few(3, "immune cell"))
     values[_HULL_SHARE.name] = polygon_area(immune) / whole_um2

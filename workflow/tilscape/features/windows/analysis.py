@@ -45,10 +45,13 @@ class Analysis:
 def samples(
     roi: Roi, cell_type: str, settings: WindowSettings, rng: np.random.Generator
 ) -> Iterator[Sample]:
-    """The ROI's windows. Untyped cells could not have been called immune, so none is relabelled."""
+    """The ROI's windows. Untyped cells could not have been called immune, so none is relabelled.
+
+    Nor is a file of immune types alone, whose other cells gather in the same aggregates.
+    """
     immune = roi.cells.of_type(cell_type)
     others = roi.cells.typed & ~immune
-    relabel = settings.test == "auto" and others.any()
+    relabel = settings.test == "auto" and others.any() and not roi.single_type
     rows = np.flatnonzero(immune | others if relabel else immune)
     xy_um, immune = roi.cells.xy_um.take(rows, axis=0), immune[rows]
     windows, seed = find_windows(roi.tissue, settings), int(rng.integers(2**63))

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tilscape.base.arrays import Floats
+from tilscape.base.units import UM2_PER_MM2
 from tilscape.config.windows import WindowSettings
 from tilscape.features.seam import Columns
 from tilscape.features.windows.analysis import NOT_CLUSTERED, TOO_FEW, Analysis, Sample
 from tilscape.features.windows.envelopes import Curves
 from tilscape.features.windows.layout import Window
 from tilscape.features.windows.ripley import besag_l
-from tilscape.slide.density import UM2_PER_MM2
 from tilscape.slide.layers import Layer
 from tilscape.slide.roi import Roi
 from tilscape.stats.thomas import MEAN_DISTANCE_PER_SIGMA, RADIUS_95_PER_SIGMA

@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 
 from tilscape.base.arrays import Floats
 from tilscape.base.seeds import stream
+from tilscape.base.units import UM2_PER_MM2
 from tilscape.imaging.brightfield.slides import Box, Slide, read_whole
 from tilscape.imaging.brightfield.tiles import Detections
 from tilscape.imaging.brightfield.tissue import Tissue
@@ -74,7 +75,8 @@ class Overlay:
             half = max(FIELD_UM / 2 / self._panel_um, 3)
             ImageDraw.Draw(picture).rectangle((x - half, y - half, x + half, y + half), None, 0, 2)
             labelled(picture, str(number), (x - half, max(y - half - 22, 0)))
-        width_mm, area_mm2 = picture.width * self._panel_um / 1e3, self._tissue.outline.area / 1e6
+        width_mm = picture.width * self._panel_um / 1e3
+        area_mm2 = self._tissue.outline.area / UM2_PER_MM2
         return labelled(picture, f"{width_mm:.3g} mm wide; tissue {area_mm2:.3g} mm²")
 
     def _cell_map(self) -> Image.Image:
