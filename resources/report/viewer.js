@@ -69,7 +69,7 @@ for (const root of document.querySelectorAll(".viewer")) {
       at ? addRing(paths[code], shapes[0], at[2 * i], at[2 * i + 1]) : addRing(paths[code], shapes[i]),
     );
     const legend = layer.categories.map((name, i) => [name, index.colours[name] ?? index.palette[i % index.palette.length]]);
-    return outlines(layer.name, layer.variant, legend, paths, 0.35, "nonzero");
+    return { ...outlines(layer.name, layer.variant, legend, paths, 0.35, "nonzero"), ofMethod: true };
   }
 
   function cellLayer(cellType) {
@@ -81,10 +81,14 @@ for (const root of document.querySelectorAll(".viewer")) {
     const names = [["other", index.cells.other], ["tumor", index.cells.tumor], [cellType, index.cells.immune]];
     const paint = (context) => {
       const size = Math.max(5, 1.2 / view.scale);
+      // Seen from afar, a slide's cells would hide the outlines under them.
+      const hiding = size > 5 && layers.some((layer) => layer.ofMethod && shown.get(layer.name));
+      context.globalAlpha = hiding ? 0.15 : 1;
       groups.forEach((group, g) => {
         context.fillStyle = names[g][1];
         for (const i of group) context.fillRect(xy[i] - size / 2, xy[i + 1] - size / 2, size, size);
       });
+      context.globalAlpha = 1;
     };
     return { name: "Cells", variant: "", legend: names.filter((_, g) => groups[g].length), paint };
   }

@@ -18,3 +18,11 @@ def test_a_large_cohort_is_pooled_into_few_boxes():
     rows = density.rename_axis("patient").reset_index(name="n")
     (axes,) = boxes_by_patient(rows, {"n": "Cells"}, density, log=True).axes
     assert axes.lines[0].get_ydata().tolist() == list(range(3, 1000, 5))
+
+
+def test_a_zero_stays_on_a_logarithmic_axis():
+    density = pd.Series([0.0, 4, 30, 800, 9000], list("abcde"))
+    rows = density.rename_axis("patient").reset_index(name="n")
+    (axes,) = boxes_by_patient(rows, {"n": "Cells"}, density, log=True).axes
+    assert axes.get_yscale() == "symlog"
+    assert axes.lines[0].get_ydata().tolist() == density.tolist()

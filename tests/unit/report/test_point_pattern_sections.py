@@ -31,7 +31,7 @@ def test_windows_section_shows_maps_a_fit_and_patients(slide):
     section = report_section("windows", [slide])
     pictures = drawn(section)
     assert list(pictures) == ["maps_cd8", "example_cd8", "patients_cd8"]
-    assert "Patient $x$" in pictures["maps_cd8"]
+    assert ">$x$<" in pictures["maps_cd8"]
     assert "Dao-Genton envelope" in pictures["example_cd8"]
     assert "relabellings" in section.methods
     assert "Z test" not in section.methods
@@ -46,7 +46,7 @@ def test_baselines_section_quotes_the_settings(slide):
 @pytest.mark.parametrize("name", ["no immune cells", "one place in tissue"])
 def test_sections_survive_rois_with_next_to_no_values(name):
     rois = [roi_of(**AWKWARD[name]), roi_of(key="abc", **AWKWARD["no cells"])]
-    assert "maps_cd8" in drawn(report_section("windows", rois))
+    assert "patients_cd8" in drawn(report_section("windows", rois))
     assert "example_cd8" in drawn(report_section("baselines", rois))
 
 

@@ -1,9 +1,10 @@
-"""Which ROI and settings a section shows."""
+"""Which ROI, settings and typical values a section shows."""
 
 import pandas as pd
 
 from tilscape.features.tipc.categories import variant
 from tilscape.report.results import Results
+from tilscape.report.style import number_text
 from tilscape.slide.roi import RoiKey
 
 
@@ -19,6 +20,18 @@ def typical_roi(values: pd.DataFrame, feature: str) -> RoiKey | None:
         return None
     complete = rois[rois["count"] == rois["count"].max()].sort_values(["value", *ids])
     return RoiKey(*complete[ids].iloc[len(complete) // 2])
+
+
+def rows_of(table: pd.DataFrame, key: RoiKey) -> pd.DataFrame:
+    return table[(table[list(RoiKey._fields)] == list(key)).all(axis=1)]
+
+
+def across_patients(values: pd.Series, unit: str) -> str:
+    """A lone patient's value, or the median and range. There must be one that is not missing."""
+    low, median, high = (number_text(value) for value in values.quantile([0, 0.5, 1]))
+    if values.count() == 1:
+        return f"{median} {unit}"
+    return f"a median of {median} {unit} over {values.count():,} patients ({low} to {high})"
 
 
 def chosen_variants(results: Results) -> dict[str, list[str]]:

@@ -1,22 +1,23 @@
 """Pictures of an ROI: its tissue, its cells and a method's layers."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import shapely
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 from matplotlib.offsetbox import AnchoredOffsetbox, AuxTransformBox, TextArea, VPacker
-from matplotlib.patches import Patch
 from shapely.geometry.base import BaseGeometry
 from shapely.plotting import patch_from_polygon
 
 from tilscape.report.style import CELL_COLOURS, GREY, INK
-from tilscape.slide.layers import Layer
-from tilscape.slide.roi import Roi
+from tilscape.slide.roi import Roi, RoiKey
 
 MOST_DOTS = 60_000  # of one colour; more cannot be told apart on a page
+
+
+def roi_title(key: RoiKey) -> str:
+    """An ROI as a panel's title names it, short enough for a quarter of the page."""
+    name = " / ".join(filter(None, [key.patient, key.roi]))
+    return name if len(name) <= 40 else f"{name[:18]}…{name[-18:]}"
 
 
 def frame(axes: Axes, roi: Roi) -> None:
@@ -67,14 +68,3 @@ def draw_cells(axes: Axes, roi: Roi, cell_type: str, size: float = 2.0) -> list[
             axes.plot(x, y, "o", color=colour, markersize=size, markeredgewidth=0, rasterized=True)
             handles.append(Line2D([], [], marker="o", linestyle="", color=colour, label=label))
     return handles
-
-
-def draw_layer(axes: Axes, layer: Layer, colours: Sequence[str], alpha: float = 1.0) -> list[Patch]:
-    """A layer's outlines, filled by category. Returns handles for a legend."""
-    stamped = layer.centres_um
-    rings = layer.rings if stamped is None else list(stamped[:, None] + layer.rings[0])
-    fills = [colours[code] for code in layer.codes]
-    shapes = PolyCollection(rings, facecolors=fills, edgecolors="white", linewidths=0.3)
-    shapes.set(alpha=alpha, rasterized=len(rings) > 1000)
-    axes.add_collection(shapes, autolim=False)
-    return [Patch(color=colours[i], label=name) for i, name in enumerate(layer.categories)]

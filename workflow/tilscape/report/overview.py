@@ -7,6 +7,7 @@ from tilscape.report.blocks import Section
 from tilscape.report.results import Results
 
 _ABOUT_OUTCOMES = ("outcomes", "prediction")
+_ASSOCIATED = "What is associated with the outcome, adjusted and corrected?"
 
 Point = tuple[Section | None, str]  # a sentence, and the section that bears it out
 
@@ -41,16 +42,28 @@ def answers(results: Results, sections: Sequence[Section]) -> list[Answer]:
     tipc = [s for s in sections if s.id == "tipc"]
     outcomes = [s for s in sections if s.id in _ABOUT_OUTCOMES]
     others = [s for s in sections if s.id not in ("tipc", *_ABOUT_OUTCOMES)]
-    subtypes = _in_turn(tipc, "findings") or [(None, "None: TIPC was not among the analyses.")]
-    found = _in_turn(outcomes, "findings") or [(None, "Nothing was tested: no outcome is set.")]
+    subtypes = _in_turn(tipc, "findings") or [(None, _no_subtypes(results))]
+    found = _in_turn(outcomes, "findings")
     cautions = _in_turn(sections, "cautions") or [(None, "No check raised a doubt.")]
     measured = _in_turn(others, "findings")
-    return [
+    asked = [
         Answer("subtypes", "Which subtypes?", subtypes, 2),
-        Answer(
-            "findings", "What is associated with the outcome, adjusted and corrected?", found, 4
-        ),
+        Answer("findings", _ASSOCIATED, found or [(None, _not_tested(results))], 4),
         Answer("cautions", "What to distrust", cautions, 4),
-        *[Answer("measured", "Also measured", measured, 1 if results.has("validation") else 4)]
-        * bool(measured),
     ]
+    if not measured:
+        return asked
+    if found:
+        return [*asked, Answer("measured", "Also measured", measured, 1)]
+    answered = sorted(asked, key=lambda answer: answer.points[0][0] is None)
+    return [Answer("measured", "What was measured", measured, 5), *answered]
+
+
+def _no_subtypes(results: Results) -> str:
+    if results.config.analyses:
+        return "None: TIPC was not among the analyses."
+    return "None: TIPC needs cells, with tumor, stroma and an immune type under cell_types."
+
+
+def _not_tested(results: Results) -> str:
+    return "Nothing was tested" + ("." if results.config.outcomes else ": no outcome is set.")

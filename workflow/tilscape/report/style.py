@@ -69,6 +69,11 @@ def log_axis(axis: Any) -> None:
     axis.set_minor_formatter("")
 
 
+def number_text(value: float) -> str:
+    """Three significant digits, and never an exponent for a large number."""
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
 def p_text(p: float, symbol: str = "p") -> str:
     """A p or q value as a journal prints it."""
     return f"{symbol} < 0.001" if p < 0.001 else f"{symbol} = {p:.2g}"

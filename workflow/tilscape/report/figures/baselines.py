@@ -12,13 +12,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Patch
 
 from tilscape.base.arrays import Floats
+from tilscape.base.units import UM2_PER_MM2
 from tilscape.config.baselines import BaselineSettings
 from tilscape.features.baselines.cross import CrossCurves
 from tilscape.features.baselines.values import Players
 from tilscape.geometry.neighbours import nearest_distances
 from tilscape.report import maps
 from tilscape.report.style import (
-    BLUE,
     GREEN,
     GREY,
     INK,
@@ -27,16 +27,15 @@ from tilscape.report.style import (
     RED,
     REGION_COLOURS,
     new_figure,
+    number_text,
 )
-from tilscape.slide.density import UM2_PER_MM2
 from tilscape.slide.roi import Roi
 
 CLOSE_UP_UM = 200.0
 
 
 def _titled(axes: Axes, title: str, value: float, unit: str = "") -> None:
-    number = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-    axes.set_title(title if np.isnan(value) else f"{title}: {number} {unit}".strip())
+    axes.set_title(title if np.isnan(value) else f"{title}: {number_text(value)} {unit}".strip())
 
 
 def what_baselines_measure(
@@ -100,7 +99,7 @@ def _close_up(
     axes.add_collection(LineCollection(segments, colors=INK, linewidths=0.7, zorder=1))
     maps.draw_cells(axes, view, cell_type, size=5)
     nearest_um = tumor_um[np.hypot(*(tumor_um - centre_um).T).argmin()]
-    axes.add_patch(Circle(nearest_um, settings.radius_um, fill=False, color=BLUE, zorder=3))
+    axes.add_patch(Circle(nearest_um, settings.radius_um, fill=False, color=INK, zorder=3))
     maps.frame(axes, view)
     return shapely.get_coordinates(box)
 

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from tilscape.base.arrays import Bools
-from tilscape.report.maps import MOST_DOTS, draw_area, frame
+from tilscape.report.maps import MOST_DOTS, draw_area, frame, roi_title
 from tilscape.report.style import INK, PAGE_INCHES, PALETTE, REGION_COLOURS, new_figure
 from tilscape.slide.layers import Layer
 from tilscape.slide.roi import Roi
@@ -34,8 +34,8 @@ def cluster_maps(maps: Sequence[ClusterMap], cell_type: str) -> Figure:
         regions |= _draw_regions(axes, shown.roi)
         _draw_clusters(axes, shown, cell_type, 1.0 if len(maps) == 1 else 0.7)
         frame(axes, shown.roi)
-        key = shown.roi.key
-        axes.set_title(f"Patient {key.patient[-20:]}, ROI {key.roi[-20:]}")
+        axes.set_title(roi_title(shown.roi.key))
+        axes.set_anchor("N")
     classes = [
         Patch(facecolor=to_rgba(colour, 0.75), edgecolor=colour, label=name.capitalize())
         for name, colour in zip(maps[0].outlines.categories, PALETTE, strict=False)
@@ -46,6 +46,7 @@ def cluster_maps(maps: Sequence[ClusterMap], cell_type: str) -> Figure:
     figure.legend(
         handles=handles, loc="outside lower center", ncols=len(handles), columnspacing=1.2
     )
+    figure.set_layout_engine("compressed")  # made for axes of fixed aspect
     return figure
 
 

@@ -21,8 +21,10 @@ def density_correlations(rho: pd.Series, density_of: str) -> Figure:
     panels[0, 0].margins(y=0.01)
     if spread:
         panels[0, 1].hist(rho, bins=20, range=(-1, 1), color=GREY)
+        panels[0, 1].locator_params(axis="y", integer=True)
         panels[0, 1].set_ylabel(f"Features (all {len(rho)})")
     for axes in panels[0]:
         axes.set(xlim=(-1, 1), xlabel=f"Spearman's ρ with {density_of} density")
+        axes.set_xticks([-1, -0.5, 0, 0.5, 1])
         axes.axvline(0, color=GREY, linewidth=0.6)
     return figure

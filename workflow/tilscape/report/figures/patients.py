@@ -1,6 +1,6 @@
 """Each patient's spread of a measure, with patients in order of immune density."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -9,14 +9,16 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
+from tilscape.base.arrays import Floats
 from tilscape.report.style import BLUE, GREY, INK, PAGE_INCHES, RED, SKY, log_axis, new_figure
 
+MOST_ABREAST = 4  # so few patients leave room for the panels side by side
 MOST_NAMED = 60
 MOST_BOXES = 200
 LONGEST_NAME = 14
 HOW_TO_READ = (
     "Patients are in order of overall density. A box spans a patient's quartiles, with the median "
-    "as a line, the mean as a red dot and whiskers from the 5th to the 95th percentile. Beyond "
+    "as a line, the mean as an orange dot and whiskers from the 5th to the 95th percentile. Beyond "
     f"{MOST_BOXES} patients, a box pools neighbours in that order."
 )
 
@@ -25,33 +27,33 @@ def boxes_by_patient(
     rows: pd.DataFrame,
     columns: Mapping[str, str],
     density: pd.Series,
-    log: bool | Collection[str] = False,
+    log: bool = False,
 ) -> Figure:
     """A panel of box plots for each column, by its axis label. `HOW_TO_READ` is for the caption.
 
     `rows` has a `patient` column, and `density` (cells/mm², by patient) says who is shown and in
-    what order. `log` is true, false, or the columns to put on a logarithmic axis.
+    what order. With `log` the axes are logarithmic, but for a linear stretch down to any zeros.
     """
     density = density.dropna().sort_index().sort_values(kind="stable")
     per_box = max(1, -(-len(density) // MOST_BOXES))
     box_of = pd.Series(np.arange(len(density)) // per_box, index=density.index)
     box = box_of.reindex(rows["patient"]).to_numpy(float)
-    figure, panels = new_figure(
-        PAGE_INCHES, 0.9 + 1.45 * len(columns), len(columns), sharex=True, squeeze=False
-    )
-    for axes, (column, label) in zip(panels[:, 0], columns.items(), strict=True):
-        is_log = log if isinstance(log, bool) else column in log
+    abreast = len(density) <= MOST_ABREAST
+    layout = (2.4, 1, len(columns)) if abreast else (0.9 + 1.45 * len(columns), len(columns), 1)
+    figure, panels = new_figure(PAGE_INCHES, *layout, sharex=True, squeeze=False)
+    for axes, (column, label) in zip(panels.flat, columns.items(), strict=True):
         values = rows[column].to_numpy(float)
-        shown = np.isfinite(values + box) & ((values > 0) | (not is_log))
+        shown = np.isfinite(values + box)
         axes.set_ylabel(label)
         if shown.any():
             _boxes(axes, pd.Series(values[shown], box[shown]), len(density) > MOST_NAMED)
-            if is_log:
-                _logarithmic(axes)
+            if log:
+                _logarithmic(axes, values[shown])
         else:
             axes.text(0.5, 0.5, "No values", color=GREY, ha="center", transform=axes.transAxes)
             axes.set_yticks([])
-    _patient_axis(panels[-1, 0], density, per_box)
+    for axes in panels[-1]:
+        _patient_axis(axes, density, per_box)
     figure.align_ylabels()
     return figure
 
@@ -75,10 +77,15 @@ def _boxes(axes: Axes, values: pd.Series, crowded: bool) -> None:
     )
 
 
-def _logarithmic(axes: Axes) -> None:
-    axes.set_yscale("log")
-    low, high = axes.get_ylim()
-    axes.yaxis.set_major_locator(LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5)))
+def _logarithmic(axes: Axes, values: Floats) -> None:
+    if values.min() > 0:
+        axes.set_yscale("log")
+        low, high = axes.get_ylim()
+        axes.yaxis.set_major_locator(LogLocator(subs=(1,) if high > 100 * low else (1, 2, 5)))
+    elif values.any():
+        linear = 10 ** np.ceil(np.log10(values[values > 0].min()))
+        axes.set_yscale("symlog", linthresh=linear, linscale=0.5)
+        axes.autoscale_view()
     axes.minorticks_off()
     log_axis(axes.yaxis)
 
@@ -86,13 +93,13 @@ def _logarithmic(axes: Axes) -> None:
 def _patient_axis(axes: Axes, density: pd.Series, per_box: int) -> None:
     """Name the patients while their names fit; after that, give their densities."""
     boxes = -(-len(density) // per_box)
-    spare = max(0, 8 - boxes) / 2  # a lone box should not fill the page
-    axes.set_xlim(-0.7 - spare, boxes - 0.3 + spare)
+    axes.set_xlim(-1, boxes)
     if len(density) <= MOST_NAMED:
         cut = LONGEST_NAME - 1
         names = [n if len(n) <= LONGEST_NAME else f"…{n[-cut:]}" for n in map(str, density.index)]
-        axes.set_xticks(range(boxes), names, rotation=90 if boxes > 8 else 0, fontsize=7)
-        axes.set_xlabel("Patients, by increasing density")
+        upright = boxes > 8 or 1 < boxes <= MOST_ABREAST
+        axes.set_xticks(range(boxes), names, rotation=90 * upright, fontsize=7)
+        axes.set_xlabel("Patients, by increasing density" if boxes > 1 else "Patient")
         return
     at = np.linspace(0, boxes - 1, 11).round().astype(int)
     typical = density.groupby(np.arange(len(density)) // per_box).median().to_numpy()

@@ -35,7 +35,7 @@ def _cdf(axes: Axes, cdf: pd.DataFrame, chosen: int) -> None:
         axes.plot(rows["consensus"], rows["share"], color=shade.cmap(shade.norm(k)), lw=width)
     axes.set(xlabel="consensus", ylabel="cumulative share of pairs", xlim=(0, 1), ylim=(0, 1.01))
     ticks = MaxNLocator(5, integer=True, min_n_ticks=1)
-    axes.figure.colorbar(shade, ax=axes, label="k", ticks=ticks, pad=0.02)
+    axes.figure.colorbar(shade, ax=axes, ticks=ticks, pad=0.02).ax.set_xlabel("k")
 
 
 def _scores(axes: Axes, scores: pd.DataFrame, k_stable: int, k_paper: int) -> None:

@@ -64,7 +64,7 @@ def window_maps(
         bar.minorticks_off()
         log_axis(bar.ax.xaxis)
     for axes, (roi, _) in zip(panels[:, 0], slides, strict=True):
-        axes.set_title(f"Patient {roi.key.patient}"[:40], loc="left")
+        axes.set_title(maps.roi_title(roi.key), loc="left")
     figure.set_layout_engine("compressed")  # made for axes of fixed aspect
     return figure
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from tilscape.config.baselines import BaselineSettings
 from tilscape.report.blocks import Block, Paragraph, Plot, Section
-from tilscape.report.examples import roi_name, typical_roi
+from tilscape.report.examples import across_patients, roi_name, rows_of, typical_roi
 from tilscape.report.figures.baselines import what_baselines_measure
 from tilscape.report.results import Results
 from tilscape.slide.roi import RoiKey
@@ -17,16 +17,15 @@ REFERENCES = (
 
 
 def _picture(results: Results, cell_type: str, key: RoiKey, rows: pd.DataFrame) -> Plot:
-    own = rows[(rows[list(RoiKey._fields)] == list(key)).all(axis=1)]
-    values, settings = own.set_index("feature")["value"], results.config.baselines
+    values, settings = rows_of(rows, key).set_index("feature")["value"], results.config.baselines
     example = results.example("baselines", key, cell_type)
-    caption = f"{cell_type} in an ROI of median density ({roi_name(key)})."
+    caption = f"{cell_type} in a typical ROI of those with the most values ({roi_name(key)})."
     if values["density_per_mm2"] > 0 and pd.notna(values["g_cross_auc"]):
         caption += (
             " In the close-up, lines join each immune cell to its nearest tumor cell. G-cross and "
             f"L-cross look within {settings.radius_um:g} µm of each tumor cell (the circle), and "
             "their features are the shaded areas; under the dashed line, fewer immune cells are "
-            "near than random points would be. Stromal cells are those outside the tumor region. "
+            "near than random points would be. Stromal cells are those outside the tumor's nests. "
             f"Morisita-Horn compares the two types' counts in {settings.square_um:g} µm squares "
             "(the grid), from 0 (apart) to 1 (alike)."
         )
@@ -50,6 +49,13 @@ def _methods(settings: BaselineSettings, with_tumor: bool) -> str:
     )
 
 
+def _findings(densities: pd.DataFrame) -> list[str]:
+    return [
+        f"{cell_type} density is {across_patients(own['density_per_mm2'], 'cells/mm²')}."
+        for cell_type, own in densities.dropna().groupby("cell_type", sort=False)
+    ]
+
+
 def build(results: Results) -> Section | None:
     if not results.has("baselines_rois"):
         return None
@@ -64,6 +70,5 @@ def build(results: Results) -> Section | None:
             blocks.append(_picture(results, cell_type, key, own))
     with_tumor = rows["value"][rows["feature"] == "g_cross_auc"].notna().any()
     methods = _methods(results.config.baselines, with_tumor)
-    return Section(
-        "baselines", "Baselines", blocks, (), (), methods, REFERENCES if with_tumor else ()
-    )
+    findings, references = _findings(results.tables["densities"]), REFERENCES * int(with_tumor)
+    return Section("baselines", "Baselines", blocks, findings, (), methods, references)

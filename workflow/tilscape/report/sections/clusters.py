@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from tilscape.base.units import UM2_PER_MM2
 from tilscape.config.root import Config
 from tilscape.features.clusters.patients import METRICS
 from tilscape.features.clusters.zones import ZONES
 from tilscape.report.blocks import Block, Heading, Paragraph, Plot, Section, Table
 from tilscape.report.figures.clusters import ClusterMap, cluster_maps
 from tilscape.report.figures.patients import HOW_TO_READ, boxes_by_patient
+from tilscape.report.references import GONG
 from tilscape.report.results import Results
 from tilscape.report.sections.heterogeneity import heterogeneity_table
 from tilscape.slide.roi import RoiKey
@@ -28,8 +30,7 @@ ZONE_NAMES = dict(
 CLUSTERS_OF_A_SLIDE = 50  # an ROI with so many needs the page's width
 MOSTLY_FRONT = 0.6
 REFERENCES = (
-    "Gong C, et al. Quantitative characterization of CD8+ T cell clustering and spatial "
-    "heterogeneity in solid tumors. Front Oncol 2019;8:649.",
+    GONG,
     "Campello RJ, Moulavi D, Sander J. Density-based clustering based on hierarchical density "
     "estimates. Pacific-Asia Conference on Knowledge Discovery and Data Mining 2013:160-172.",
 )
@@ -117,16 +118,17 @@ def _maps(results: Results, cell_type: str, clusters: pd.DataFrame) -> Plot:
         cluster_maps(maps, cell_type),
         f"Alpha shapes of {cell_type} clusters, coloured by class and filled if dense. The front "
         f"is the {results.config.regions.front_um:g} µm on each side of the tumor's edge where "
-        f"it meets other tissue. Shown: the {which} number of clustered cells, among those with "
-        "dense clusters if any have them.",
+        f"it meets other tissue. Shown, under patient / ROI: the {which} number of clustered "
+        "cells, among those with dense clusters if any have them.",
     )
 
 
 def _boxes(cell_type: str, clusters: pd.DataFrame, regions: pd.DataFrame) -> Iterator[Plot]:
     totals = regions.groupby("patient")[["n", "area_um2"]].sum().loc[clusters["patient"].unique()]
-    density = 1e6 * totals["n"] / totals["area_um2"]
+    density = UM2_PER_MM2 * totals["n"] / totals["area_um2"]
     rows = clusters.assign(
-        area_mm2=clusters["area_um2"] / 1e6, ellipse_area_mm2=clusters["ellipse_area_um2"] / 1e6
+        area_mm2=clusters["area_um2"] / UM2_PER_MM2,
+        ellipse_area_mm2=clusters["ellipse_area_um2"] / UM2_PER_MM2,
     )
     yield Plot(
         f"sizes_{cell_type}",
@@ -143,7 +145,7 @@ def _boxes(cell_type: str, clusters: pd.DataFrame, regions: pd.DataFrame) -> Ite
 
 def _by_region(clusters: pd.DataFrame, regions: pd.DataFrame, chosen: pd.DataFrame) -> Table:
     present = regions[regions["area_um2"] > 0].groupby("region")
-    area_mm2 = present["area_um2"].sum() / 1e6
+    area_mm2 = present["area_um2"].sum() / UM2_PER_MM2
     counts = {
         "Patients": present["patient"].nunique(),
         "Analysis region of": chosen["analysis_region"].value_counts(),

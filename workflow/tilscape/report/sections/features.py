@@ -38,10 +38,11 @@ def _correlation_plots(summary: pd.DataFrame) -> Iterator[Plot]:
     known = summary[~summary["scan"]].dropna(subset="rho")
     for (cell_type, family), rows in known.groupby(["cell_type", "family"], sort=False):
         density_of = rows["density_of"].iloc[0]
+        which = "each feature" if known["family"].nunique() == 1 else f"each {family} feature"
         yield Plot(
             f"density_correlation_{family}_{cell_type}",
             density_correlations(rows.set_index("feature")["rho"], density_of),
-            f"Rank correlation over patients of the {family} features of {cell_type} with plain "
+            f"Rank correlation over patients of {which} of {cell_type} with plain "
             f"{density_of} density. A feature near −1 or 1 (orange: {STRONG_RHO} or beyond) mostly "
             "restates density, so trust only its density-adjusted tests.",
         )
@@ -52,9 +53,10 @@ def _cautions(summary: pd.DataFrame, method: Method) -> list[str]:
     if mostly_missing.mean() < 0.25:
         return []
     reason = summary.loc[mostly_missing, "commonest_reason"].mode()[0]
+    whom = " for most patients" * bool((summary["missing"] + summary["patients"]).max() > 1)
     return [
-        f"{mostly_missing.sum()} of {len(summary)} {method.title} features are missing for most "
-        f"patients ({reason})."
+        f"{method.title}: {mostly_missing.sum()} of {len(summary)} features are missing{whom} "
+        f"(most often: {reason})."
     ]
 
 
@@ -65,7 +67,7 @@ def method_section(results: Results, method: Method) -> Section:
     section = own or Section(method.name, method.title, [])
     summary = _summary(results, method)
     table = Table(
-        summary[list(_TITLES)].rename(columns=_TITLES),
+        summary[list(_TITLES)].rename(columns=_TITLES).dropna(axis=1, how="all"),
         "Each feature over the cohort. A value that cannot be measured is missing, never zero.",
         "features",
     )

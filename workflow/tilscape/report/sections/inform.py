@@ -9,7 +9,7 @@ from tilscape.config.inform import InformSettings
 from tilscape.features.inform import DISTANCE, INTERACTION
 from tilscape.features.inform.maps import CELLS, LABEL_MAP
 from tilscape.report.blocks import Block, Paragraph, Plot, Section
-from tilscape.report.examples import roi_name, typical_roi
+from tilscape.report.examples import across_patients, roi_name, rows_of, typical_roi
 from tilscape.report.figures.inform import risk_maps
 from tilscape.report.results import Results
 
@@ -29,22 +29,32 @@ INTRODUCTION = (
 
 def _pictures(results: Results, measured: pd.DataFrame) -> Iterator[Plot]:
     """Every component in one ROI, so that the maps can be compared."""
-    key = typical_roi(measured, INTERACTION)
+    first = measured["cell_type"] == measured["cell_type"].iloc[0]
+    key = typical_roi(measured.assign(feature=measured["feature"].where(first)), INTERACTION)
     if key is None:
         return
-    own = measured[(measured[list(key._fields)] == list(key)).all(axis=1)]
+    own = rows_of(measured, key)
     own = own[own["feature"] == DISTANCE].head(MOST_PICTURES)
     for component, source in zip(own["cell_type"], own["source"], strict=True):
         made = " Each pixel has the type of its nearest cell." if source == CELLS else ""
         yield Plot(
             f"example_{component}",
             risk_maps(results.roi(key), results.example("inform", key, component), component),
-            f"Tumor against {component} in a typical ROI ({roi_name(key)}).{made} Colours show, at "
-            f"each tumor pixel, the distance to the nearest {component}, its share of the tissue "
+            f"Tumor against {component} in an ROI ({roi_name(key)}) that is typical for "
+            f"{measured['cell_type'].iloc[0]}.{made} Colours show, at each "
+            f"tumor pixel, the distance to the nearest {component}, its share of the tissue "
             f"within {results.config.inform.radius_um:g} µm, and their product; the means are the "
             "ROI's features. Each scale spans its own map's values. In a core not much wider than "
             "that radius N hardly varies, and I follows d.",
         )
+
+
+def _findings(features: pd.DataFrame) -> list[str]:
+    scores = features[(features["method"] == "inform") & (features["feature"] == INTERACTION)]
+    return [
+        f"INFORM's score I for {component} is {across_patients(own['value'], 'µm')}."
+        for component, own in scores.dropna(subset="value").groupby("cell_type", sort=False)
+    ]
 
 
 def _cautions(measured: pd.DataFrame) -> list[str]:
@@ -82,4 +92,5 @@ def build(results: Results) -> Section | None:
         return Section("inform", "INFORM", [Paragraph("No ROI could be measured.")])
     blocks: list[Block] = [Paragraph(INTRODUCTION), *_pictures(results, measured)]
     methods = _methods(measured, results.config.inform)
-    return Section("inform", "INFORM", blocks, (), _cautions(measured), methods, [REFERENCE])
+    findings, cautions = _findings(results.tables["features"]), _cautions(measured)
+    return Section("inform", "INFORM", blocks, findings, cautions, methods, [REFERENCE])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from tilscape.base.errors import listing
+from tilscape.base.units import UM2_PER_MM2
 from tilscape.report.blocks import Block, Paragraph, Plot, Section, Table
 from tilscape.report.figures.tissue import tissue_windows
 from tilscape.report.results import Results
@@ -40,13 +41,17 @@ _LABEL_TITLES = {
 
 def _roi_table(qc: pd.DataFrame) -> Table:
     rows = qc.assign(
-        tissue_mm2=qc["tissue_area_um2"] / 1e6, used=qc["status"] == "ok", sound=qc["doubt"] == ""
+        tissue_mm2=qc["tissue_area_um2"] / UM2_PER_MM2,
+        used=qc["status"] == "ok",
+        sound=qc["doubt"] == "",
     )
     rows = rows.sort_values(["used", "sound"], kind="stable")[list(_ROI_TITLES)]
+    has_any = (rows.notna() & ~rows.isin([0, ""])).any()
     return Table(
-        rows.rename(columns=_ROI_TITLES),
-        "Every ROI, those left out or in doubt first. Spacing is the median distance from a cell "
-        "to its nearest neighbour, and shows a wrong scale.",
+        rows.loc[:, has_any].rename(columns=_ROI_TITLES),
+        "Every ROI, those left out or in doubt first. Columns that are empty or zero throughout "
+        "are not shown. Spacing is the median distance from a cell to its nearest neighbour, and "
+        "shows a wrong scale.",
         "slide_qc",
     )
 

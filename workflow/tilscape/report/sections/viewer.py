@@ -2,12 +2,13 @@
 
 from typing import Any
 
+from tilscape.features.spatil.clusters import IMMUNE, OTHER
 from tilscape.features.tipc.categories import category_titles
 from tilscape.report.blocks import Block, Heading, Paragraph, Photo, Section, Viewer
 from tilscape.report.examples import chosen_variants
 from tilscape.report.figures.tipc_maps import CATEGORY_COLOURS
 from tilscape.report.results import Results
-from tilscape.report.style import CELL_COLOURS, GREY, INK, PALETTE, REGION_COLOURS
+from tilscape.report.style import CELL_COLOURS, GREY, INK, PALETTE, RED, REGION_COLOURS
 from tilscape.report.viewer import MOST_CELLS
 
 MOST_OVERLAYS = 6
@@ -27,7 +28,7 @@ def _subtypes(results: Results) -> dict[str, str]:
 
 def _colours(results: Results) -> dict[str, str]:
     """The categories whose colours match those of the report's figures."""
-    colours = REGION_COLOURS | {"tissue": GREY, "exclude": INK}
+    colours = REGION_COLOURS | {"tissue": GREY, "exclude": INK, IMMUNE: RED, OTHER: GREY}
     for partner in results.config.tipc.partners:
         colours |= dict(zip(category_titles(partner), CATEGORY_COLOURS, strict=True))
     return colours

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from tilscape.base.units import UM2_PER_MM2
 from tilscape.config.windows import WindowSettings
 from tilscape.features.windows.analysis import NOT_CLUSTERED
 from tilscape.features.windows.envelopes import NULL_SIMULATIONS
@@ -12,6 +13,7 @@ from tilscape.report.blocks import Block, Heading, Paragraph, Plot, Section
 from tilscape.report.examples import roi_name
 from tilscape.report.figures.patients import HOW_TO_READ, boxes_by_patient
 from tilscape.report.figures.windows import example_windows, window_maps
+from tilscape.report.references import GONG
 from tilscape.report.results import Results
 from tilscape.report.sections.heterogeneity import heterogeneity_table
 from tilscape.slide.roi import RoiKey
@@ -30,8 +32,7 @@ BOXED = {
 WINDOWS_OF_A_SLIDE = 25  # with fewer, one ROI shows all that a map can
 FEW_CLUSTERS = 10  # in a window; with 8, simulations give a μ that is a fifth too low
 REFERENCES = (
-    "Gong C, et al. Quantitative characterization of CD8+ T cell clustering and spatial "
-    "heterogeneity in solid tumors. Front Oncol 2019;8:649.",
+    GONG,
     "Clark PJ, Evans FC. Distance to nearest neighbor as a measure of spatial relationships in "
     "populations. Ecology 1954;35:445-453.",
     "Dao NA, Genton MG. A Monte Carlo-adjusted goodness-of-fit test for parametric models "
@@ -58,19 +59,21 @@ def _pictures(results: Results, cell_type: str, windows: pd.DataFrame) -> Iterat
     settings, keys = results.config.windows, _shown_rois(windows)
     by_roi = windows.groupby(list(RoiKey._fields))
     slides = [(results.roi(key), by_roi.get_group(tuple(key))) for key in keys]
-    yield Plot(
-        f"maps_{cell_type}",
-        window_maps(slides, MAPPED, settings),
-        f"{cell_type} in {settings.size_um:g} µm windows. Windows overlap, so each colours only "
-        f"the {settings.step_um:g} µm tile at its centre. The line is the edge of the tissue, and "
-        "grey tiles have no usable fit. Shown: typical ROIs among those with many fits.",
-    )
+    if any(len(rows) > 1 for _, rows in slides):
+        yield Plot(
+            f"maps_{cell_type}",
+            window_maps(slides, MAPPED, settings),
+            f"{cell_type} in {settings.size_um:g} µm windows. Windows overlap, so each colours "
+            f"only the {settings.step_um:g} µm tile at its centre. The line is the edge of the "
+            "tissue, and grey tiles have no usable fit. Shown, under patient / ROI: typical ROIs "
+            "among those with many fits.",
+        )
     roi = slides[len(slides) // 2][0]
     if examples := results.example("windows", roi.key, cell_type):
         yield Plot(
             f"example_{cell_type}",
             example_windows(roi, cell_type, examples),
-            f"Typical windows of {roi_name(roi.key)}, with {cell_type} cells in red. K(r) "
+            f"Typical windows of {roi_name(roi.key)}, with {cell_type} cells in orange. K(r) "
             "counts the cells within r of a cell, over the density. Where L(r) − r is above the "
             f"grey band (pointwise, {NULL_SIMULATIONS} simulations), cells are clustered at that "
             "distance. Where it leaves the green band (global, 95%), the Thomas model does not "
@@ -83,11 +86,10 @@ def _pictures(results: Results, cell_type: str, windows: pd.DataFrame) -> Iterat
 def _boxes(results: Results, cell_type: str, windows: pd.DataFrame) -> Plot:
     densities = results.tables["densities"]
     density = densities[densities["cell_type"] == cell_type].set_index("patient")["density_per_mm2"]
-    rows = windows.assign(area_95_mm2=windows["area_95_um2"] / 1e6)
-    log = [column for column in BOXED if not (rows[column] == 0).any()]
+    rows = windows.assign(area_95_mm2=windows["area_95_um2"] / UM2_PER_MM2)
     return Plot(
         f"patients_{cell_type}",
-        boxes_by_patient(rows, BOXED, density, log),
+        boxes_by_patient(rows, BOXED, density, log=True),
         f"Each patient's windows, for {cell_type}. {HOW_TO_READ}",
     )
 
@@ -180,6 +182,13 @@ def build(results: Results) -> Section | None:
         "many cells a cluster has (μ) and how far they spread from its centre (σ)."
     )
     blocks: list[Block] = [Paragraph(introduction)]
+    if whole := windows.loc[windows["whole_roi"], list(RoiKey._fields)].value_counts().size:
+        blocks.append(
+            Paragraph(
+                f"ROIs with too little tissue for a {settings.size_um:g} µm window are each taken "
+                f"whole, as one window, and have no map. There are {whole:,} such."
+            )
+        )
     findings: list[str] = []
     cautions = list(_uncovered(windows, results.tables["roi_densities"]))
     for cell_type, own in windows.groupby("cell_type", sort=False):

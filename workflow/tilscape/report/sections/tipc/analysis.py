@@ -10,10 +10,11 @@ from tilscape.base.arrays import Floats
 from tilscape.features.tipc.categories import CATEGORIES, SHIFTS
 from tilscape.report.figures.subtypes import subtype_colours
 from tilscape.report.figures.tipc_maps import Example
+from tilscape.report.maps import roi_title
 from tilscape.report.results import Results
 from tilscape.slide.roi import RoiKey
 
-ROI_IDS = ["slide", "patient", "roi"]
+ROI_IDS = list(RoiKey._fields)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +77,7 @@ class Analysis:
         key = RoiKey(*roi[ROI_IDS])
         tiles = self.results.example("tipc", key, self.cell_type)[self.partner, self.hex_um]
         density = roi["density_per_mm2"]
-        note = " / ".join(filter(None, [key.patient, key.roi]))
-        note = note if len(note) <= 40 else f"{note[:18]}…{note[-18:]}"
+        note = roi_title(key)
         note += f"\n{density:,.0f} per mm²" if np.isfinite(density) else ""
         return Example(title, note, self.results.roi(key), tiles)
 
