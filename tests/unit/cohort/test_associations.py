@@ -7,6 +7,7 @@ from tests.outcome_cohorts import clinical_of, config_of, tables_of
 from tests.risk_cohorts import cohort_of, discover, simulate, with_fold_subtypes
 from tilscape.base.errors import InputError
 from tilscape.cohort.associations import associate
+from tilscape.cohort.associations.stages import compare_stages
 from tilscape.cohort.data import assemble
 from tilscape.cohort.ledger import correct
 from tilscape.simulate.cohort import cohort_config
@@ -101,3 +102,9 @@ def test_cores_are_pooled_one_at_a_time_by_their_method():
     expected = intraclass_correlation(fraction, pd.factorize(cores["patient"])[0])
     assert found["tumor_only_stroma_40um"] == pytest.approx(expected.estimate)
     assert found["tipc subtypes"] > 0.6
+
+
+def test_one_patient_with_a_value_in_a_small_stage_is_not_a_difference():
+    stage = pd.Series(pd.Categorical(["I"] * 97 + ["IV"] * 3), name="stage")
+    whole = next(compare_stages(("cd8", "m", "f"), (np.arange(100) == 99) * 1.0, stage))
+    assert whole.status == "under 5 patients differ from the rest"

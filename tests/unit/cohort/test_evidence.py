@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import chdtrc
 
 from tests.outcome_cohorts import (
     SURVIVAL,
@@ -46,8 +47,39 @@ def test_a_real_effect_is_found_and_stand_ins_for_density_and_age_are_not(rng):
     assert row.lower < np.exp(0.6) < row.upper
 
 
+def test_one_extreme_patient_does_not_make_a_finding(rng):
+    value, columns = rng.normal(size=N), follow_up(np.zeros(N), rng)
+    value[np.where(columns["dead"], columns["time"], np.inf).argmin()] = 1e6
+    found = analysed(config_of(), tables_of({"f": value}), clinical_of(**columns))
+    row, (q1, q3) = one(found, decisive=True), np.quantile(value, [0.25, 0.75])
+    held = np.minimum(value, q3 + 3 * (q3 - q1))
+    fit = fit_cox(held[:, None] / held.std(ddof=1), columns["time"], columns["dead"])
+    assert row.estimate == pytest.approx(np.exp(fit.coef[0]))
+    assert (row.note, row.finding) == ("1 extreme value(s) limited", False)
+    assert list(found["feature_scales"]["limited"]) == [1]
+
+
+def test_adjusted_p_allows_for_the_adjustment_terms_and_unadjusted_p_is_plain(rng):
+    value, log_density = rng.normal(size=(2, 60))
+    clinical = clinical_of(**follow_up(value / 2, rng))
+    found = analysed(config_of(), tables_of({"f": value}, np.exp(5 + log_density)), clinical)
+    for model, factor in (("alone", 1), ("density", 1 + 2 * 3 / 60)):
+        row = one(found, feature="f", coding="continuous", model=model)
+        assert row.p == pytest.approx(chdtrc(1, row.statistic / factor))
+
+
+def test_features_with_enough_events_are_drawn_before_thin_ones_of_smaller_p(rng):
+    signal, noise = rng.normal(size=(2, N))
+    features = {"rare": np.where(np.arange(N) < 24, signal, np.nan), "common": noise}
+    clinical = clinical_of(**follow_up(2 * signal, rng))
+    found = analysed(config_of(), tables_of(features, rng.lognormal(size=N)), clinical)
+    rare, common = (one(found, feature=name, decisive=True) for name in features)
+    assert rare.p < common.p and rare.events_per_term < 5
+    assert found["leading_features"]["feature"].iloc[-1] == "rare"
+
+
 def test_each_coding_has_the_ratio_of_its_own_model(rng):
-    value = rng.lognormal(size=N)
+    value = rng.gamma(8, size=N)
     columns = follow_up(np.log(value), rng)
     found = analysed(config_of(), tables_of({"f": value}), clinical_of(**columns))
     quartile = pd.qcut(value, 4).codes

@@ -10,6 +10,7 @@ import pytest
 from tests.risk_cohorts import among, assign, cohort_of, discover, draw_clinical, simulate
 from tilscape.base.errors import InputError
 from tilscape.cohort.frozen import load_model
+from tilscape.cohort.ledger import REVERSED, correct
 from tilscape.cohort.validation import apply_model, fit_and_validate
 from tilscape.config.frozen import adopt_model
 from tilscape.simulate.cohort import cohort_config
@@ -50,7 +51,7 @@ def adopted(path, **keys):
 def applied(path, tables, clinical, /, **keys):
     config, model = adopted(path, **keys), load_model(path)
     tests, tables = apply_model(cohort_of(assign(tables, model, config), clinical, config), model)
-    return tables | {"tests": pd.DataFrame(map(vars, tests))}
+    return tables | {"tests": correct(tests, config.evidence)}
 
 
 def edited(path, folder, change):
@@ -139,13 +140,14 @@ def test_another_predict_at_is_refused(path, tissue, clinical):
         applied(path, tissue, clinical, outcomes={"css": CSS | {"predict_at": 3}})
 
 
-def test_a_reversed_effect_is_no_finding(path, tissue, clinical):
+def test_a_reversed_effect_is_marked_even_in_a_primary_test(path, tissue, clinical):
     flipped = clinical.assign(recist=np.where(clinical["recist"].isin(["PR", "CR"]), "PD", "CR"))
-    for table, decisive in ((clinical, True), (flipped, False)):
-        tests = applied(path, tissue, table)["tests"]
+    named = {"primary": [{"outcome": "response", "feature": "tipc subtypes"}]}
+    for table, opposite in ((clinical, False), (flipped, True)):
+        tests = applied(path, tissue, table, evidence=named)["tests"]
         (test,) = tests.query("outcome == 'response' and feature == 'tipc subtypes'").itertuples()
         assert test.p < 0.05
-        assert test.decisive == decisive
+        assert (test.role, test.note == REVERSED) == ("primary", opposite)
 
 
 def test_settings_come_from_the_model(path):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tilscape.base.errors import InputError
-from tilscape.cohort.ledger import Test, correct
+from tilscape.cohort.ledger import REVERSED, Test, correct
 from tilscape.config.outcomes import EvidenceSettings
 
 
@@ -62,3 +62,11 @@ def test_a_primary_test_of_an_untestable_feature_keeps_its_status():
 def test_a_test_cannot_be_entered_twice():
     with pytest.raises(ValueError, match="twice"):
         correct([row("a", 0.1), row("a", 0.2)], EvidenceSettings())
+
+
+def test_an_effect_opposite_to_the_frozen_models_is_no_finding():
+    rows = [
+        Test(outcome="os", test="cox", feature=feature, p=1e-6, decisive=True, note=note)
+        for feature, note in (("a", ""), ("b", REVERSED))
+    ]
+    assert list(correct(rows, EvidenceSettings())["finding"]) == [True, False]

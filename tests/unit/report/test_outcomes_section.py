@@ -36,18 +36,27 @@ def sections(n, effect, dead=None, **keys):
 def test_a_finding_leads_with_its_q():
     section, _ = sections(200, 1.0)
     assert section.findings[0].startswith("os: 1 of 2 features is associated at q ≤ 0.05")
-    assert "cd8 m: f (hazard ratio per SD" in section.findings[0]
+    assert "cd8 m: f (higher values go with higher risk: hazard ratio per SD" in section.findings[0]
     assert len(section.references) == 2
+
+
+def test_every_outcomes_primary_tests_come_before_exploratory_ones():
+    named = {"primary": [{"outcome": "r", "feature": "f"}]}
+    section, _ = sections(200, 1.0, outcomes={"os": SURVIVAL, "r": RESPONSE}, evidence=named)
+    assert section.findings[0].startswith("r, primary: cd8 m: f is not shown to be associated")
 
 
 def test_no_association_is_said_plainly_with_what_could_be_missed():
     (finding,) = sections(200, 0.0)[0].findings
-    assert finding.startswith("os: no feature is associated") and "could well be missed" in finding
+    assert (
+        finding.startswith("os: none of 2 features is shown") and "could well be missed" in finding
+    )
 
 
 def test_a_strong_effect_with_few_events_is_a_caution_and_no_finding():
     section, _ = sections(28, 2.0)
-    assert "no feature can be a finding" in section.findings[0]
+    assert "are too few to judge any feature" in section.findings[0]
+    assert "has 5 terms, so a finding needs 25 events" in section.findings[0]
     assert "is no finding for cd8 m: f" in section.cautions[0]
 
 

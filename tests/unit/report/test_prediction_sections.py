@@ -51,7 +51,7 @@ def of_kind(section, kind):
 def test_added_value_leads_and_every_figure_draws_with_odd_names():
     risk, related = sections(cohort(200, 1.5))
     assert of_kind(risk, Table)[0].source == "added_value"
-    assert "Strongest: TIPC subtypes, cd8 (q < 0.001" in risk.findings[0]
+    assert "Strongest: TIPC subtypes for cd8 (q < 0.001" in risk.findings[0]
     assert [len(of_kind(section, Plot)) for section in (risk, related)] == [4, 4]
     with styled():
         for plot in of_kind(risk, Plot) + of_kind(related, Plot):

@@ -11,7 +11,7 @@ from tilscape.cohort.data import Cohort
 from tilscape.cohort.design import indicators, quartile_cuts
 from tilscape.cohort.evidence.models import Model, Models
 from tilscape.cohort.frozen import FrozenRisk
-from tilscape.cohort.ledger import MIN_EVENTS_PER_TERM, Test
+from tilscape.cohort.ledger import MIN_EVENTS_PER_TERM, REVERSED, Test
 from tilscape.cohort.outcomes import KnownOutcome
 from tilscape.cohort.risk.regression import DECIMALS, Design, Regression
 from tilscape.cohort.risk.subjects import Inputs, Subject, subtype_of
@@ -20,7 +20,6 @@ from tilscape.config.root import Config
 from tilscape.stats.regression import OK
 
 ADDED_VALUE, JOINT = "added value", "joint"
-REVERSED = "the effect is opposite to the frozen model's"
 
 
 def _row(outcome: KnownOutcome, subject: Subject) -> Test:
@@ -60,7 +59,7 @@ def test_frozen_terms(risk: FrozenRisk, inputs: Inputs, models: Models) -> Test:
     terms = fit.design.spatial.apply(inputs.among(models.outcome.patients).values)
     part = (terms @ fit.weights[-fit.design.added :]).round(DECIMALS)
     test = estimate_of(row, (part / (part.std() or 1.0)).to_numpy(), models.by_name[models.full])
-    return replace(test, decisive=False, note=REVERSED) if test.estimate < 1 else test
+    return replace(test, note=REVERSED) if test.estimate < 1 else test
 
 
 def estimate_of(row: Test, values: Floats, model: Model) -> Test:

@@ -23,6 +23,11 @@ def counted(values: pd.Series) -> str:
     return listing(f"{value!r} ({n})" for value, n in values.value_counts().items())
 
 
+def located(error: InputError, clinical: ClinicalTable) -> str:
+    """The message, naming the clinical table once."""
+    return str(error) if str(clinical.path) in str(error) else f"in {clinical.path}, {error}"
+
+
 def refuse_unlisted(codes: pd.Series, listed: Collection[str], column: str) -> None:
     """Stop at a value that belongs to no level, rather than take it for a missing one."""
     unlisted = codes[codes.notna() & ~codes.isin(as_codes(listed))]

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tilscape.base.errors import InputError, listing
-from tilscape.cohort.covariates import parse_covariate
+from tilscape.cohort.covariates import located, parse_covariate
 from tilscape.cohort.endpoints import parse_outcome
 from tilscape.cohort.outcomes import KnownOutcome
 from tilscape.config.root import Config
+from tilscape.features.tipc.categories import variant
 from tilscape.io.clinical import ClinicalTable
 
 _FEATURE = ["cell_type", "method", "feature"]
@@ -56,7 +56,8 @@ class Cohort:
         names = self.values.columns.to_frame(index=False)
         rows = names.merge(self.tables["feature_dictionary"], how="left", on=["method", "feature"])
         chosen = self.tables.get("subtype_choices")
-        sizes = set() if chosen is None else set(map(_tipc_variant, chosen.itertuples()))
+        choices = () if chosen is None else chosen.itertuples()
+        sizes = {(row.cell_type, variant(row.partner, row.hex_um)) for row in choices}
         pairs = zip(rows["cell_type"], rows["variant"], strict=True)
         return rows.assign(scan=np.array([v != "" and (c, v) not in sizes for c, v in pairs], bool))
 
@@ -88,10 +89,6 @@ class Cohort:
             for name in self.config.immune
             if name in by_type
         }
-
-
-def _tipc_variant(choice: Any) -> tuple[str, str]:
-    return choice.cell_type, f"{choice.partner}, {choice.hex_um:g} µm"
 
 
 def assemble(
@@ -138,6 +135,5 @@ def _parse(config: Config, clinical: ClinicalTable) -> tuple[dict[str, dict], li
             try:
                 parsed[section][name] = parse(name, settings, clinical)
             except InputError as error:
-                where = "" if str(clinical.path) in str(error) else f"in {clinical.path}, "
-                problems.setdefault(str(error), f"{section}.{name}: {where}{error}")
+                problems.setdefault(str(error), f"{section}.{name}: {located(error, clinical)}")
     return parsed, list(problems.values())

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -14,6 +14,7 @@ from tilscape.stats.multiplicity import benjamini_hochberg, bonferroni
 from tilscape.stats.regression import OK
 
 MIN_EVENTS_PER_TERM = 5
+REVERSED = "the effect is opposite to the frozen model's"  # a note that rules a finding out
 SUBJECT = ["outcome", "cell_type", "method", "feature", "variant"]
 KEY = [*SUBJECT, "test", "coding", "model", "term"]
 CORRECTIONS = {"benjamini_hochberg": benjamini_hochberg, "bonferroni": bonferroni}
@@ -53,11 +54,16 @@ class Test:
     decisive: bool = False  # the one test of its feature that a finding may rest on
 
 
+def is_thin(tests: Any) -> Any:
+    """Whether a test's model has too few events for a finding; of a table, for each row."""
+    return tests.events_per_term < MIN_EVENTS_PER_TERM
+
+
 def correct(tests: Iterable[Test], settings: EvidenceSettings) -> pd.DataFrame:
     """The `tests` table, with q within each outcome, model and role.
 
     A `finding` is a decisive or primary test with q at or under α, from a model with at least
-    five events a term.
+    five events a term. A frozen model's effect must also keep its direction.
     """
     table = table_of(Test, tests)
     if table.duplicated(KEY).any():
@@ -70,8 +76,8 @@ def correct(tests: Iterable[Test], settings: EvidenceSettings) -> pd.DataFrame:
     families = table.groupby(["outcome", "model", "role"])["p"]
     q = families.transform(CORRECTIONS[settings.correction]).astype(float)
     table.insert(table.columns.get_loc("p") + 1, "q", q)
-    thin = table["events_per_term"] < MIN_EVENTS_PER_TERM
-    return table.assign(finding=table["decisive"] & (q <= settings.alpha) & ~thin)
+    eligible = table["decisive"] & ~is_thin(table) & (table["note"] != REVERSED)
+    return table.assign(finding=eligible & (q <= settings.alpha))
 
 
 def _rows_named(wanted: PrimaryTest, table: pd.DataFrame) -> list[int]:

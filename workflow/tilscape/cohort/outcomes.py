@@ -8,7 +8,7 @@ import pandas as pd
 
 from tilscape.base.arrays import Bools, Floats, Ints
 from tilscape.stats import cox, logistic
-from tilscape.stats.regression import ChiSquare, Fit, likelihood_ratio
+from tilscape.stats.regression import ChiSquare, Fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,8 @@ class Survival(_Known):
 
     def test_last(self, fit: Fit, x: Floats, added: int, reduced: Fit | None = None) -> ChiSquare:
         """The likelihood-ratio test of the last `added` columns. `reduced` saves a second fit."""
-        return likelihood_ratio(fit, reduced or self.fit(x[:, : x.shape[1] - added]))
+        reduced = reduced or self.fit(x[:, : x.shape[1] - added])
+        return cox.adjusted_likelihood_ratio(fit, reduced, len(x))
 
 
 @dataclass(frozen=True, eq=False)

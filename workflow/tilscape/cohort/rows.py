@@ -1,10 +1,19 @@
 """Tables from rows that are dataclasses."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any
 
 import pandas as pd
+
+
+def by_type(rows: Iterable) -> dict[type, list]:
+    """The rows of each class, in order; none for a class that has none."""
+    found = defaultdict(list)
+    for row in rows:
+        found[type(row)].append(row)
+    return found
 
 
 def table_of(kind: Any, rows: Iterable) -> pd.DataFrame:

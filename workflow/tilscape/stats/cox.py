@@ -3,7 +3,7 @@
 `x` has a row a patient and a column a term (it may have none); `event` is true for an event.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -123,6 +123,16 @@ def fit_cox(x: Floats, time: Floats, event: Bools) -> Fit:
     if optimum is None:
         return regression.failed(regression.NO_CONVERGENCE, terms)
     return regression.in_original_units(optimum, scale, keep, basis)
+
+
+def adjusted_likelihood_ratio(full: Fit, reduced: Fit, patients: int) -> ChiSquare:
+    """The test of further terms, with p corrected for the k terms that both models estimate.
+
+    In null simulations the statistic's mean is about 1 + 2k/n times its degrees of freedom, so p
+    is taken from the statistic over that factor, as in a Bartlett correction.
+    """
+    test = regression.likelihood_ratio(full, reduced)
+    return replace(test, inflation=1 + 2 * reduced.df / patients)
 
 
 def global_tests(fit: Fit, x: Floats, time: Floats, event: Bools) -> dict[str, ChiSquare]:

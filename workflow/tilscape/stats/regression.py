@@ -84,12 +84,13 @@ class ChiSquare:
 
     statistic: float
     df: int
+    inflation: float = 1.0  # its mean under the null hypothesis over df, in a small sample
 
     @property
     def p(self) -> float:
         if self.df < 1 or math.isnan(self.statistic):
             return math.nan
-        return float(special.chdtrc(self.df, max(self.statistic, 0.0)))
+        return float(special.chdtrc(self.df, max(self.statistic, 0.0) / self.inflation))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,5 @@
 """Subtypes and features against clinical variables, and agreement among cores and readers."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
@@ -15,7 +14,7 @@ from tilscape.cohort.associations.variables import read_variables
 from tilscape.cohort.data import Cohort
 from tilscape.cohort.ledger import Test
 from tilscape.cohort.risk.subjects import subtype_subjects
-from tilscape.cohort.rows import table_of
+from tilscape.cohort.rows import by_type, table_of
 from tilscape.cohort.subtypes_model import SubtypeModel
 
 
@@ -23,9 +22,7 @@ def associate(
     cohort: Cohort, subtype_models: Sequence[SubtypeModel] = ()
 ) -> tuple[list[Test], dict[str, pd.DataFrame]]:
     """The ledger's rows and the tables. The models give each of a patient's ROIs a subtype."""
-    rows: dict[type, list] = defaultdict(list)
-    for row in (*_clinical_rows(cohort), *compare_cores(cohort, subtype_models)):
-        rows[type(row)].append(row)
+    rows = by_type([*_clinical_rows(cohort), *compare_cores(cohort, subtype_models)])
     return rows[Test], {name: table_of(kind, rows[kind]) for name, kind in TABLES.items()}
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from tilscape.base.arrays import Floats
 from tilscape.cohort.associations.rows import CLINICAL, STAGE_PAIRS, STAGES, StageSummary
+from tilscape.cohort.evidence.features import why_untestable
 from tilscape.cohort.ledger import Test
 from tilscape.stats import ranks
 from tilscape.stats.means import welch_t
@@ -44,6 +45,8 @@ def _over_levels(row: Test, groups: list[Floats], ordered: bool) -> Test:
     if len(groups) < 2:
         return replace(row, status=FEW)
     values, level = np.concatenate(groups), np.repeat(range(len(groups)), [len(g) for g in groups])
+    if (status := why_untestable(values)) != OK:
+        return replace(row, n=len(values), status=status)
     if len(groups) == 2:
         return _mann_whitney(row, groups[1], groups[0])
     if ordered:

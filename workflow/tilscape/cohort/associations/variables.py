@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from tilscape.base.errors import InputError, suggestion
-from tilscape.cohort.covariates import parse_covariate
+from tilscape.cohort.covariates import located, parse_covariate
 from tilscape.config.outcomes import Covariate, Levels
 from tilscape.config.root import Config
 from tilscape.io.clinical import ClinicalTable
@@ -43,8 +43,7 @@ def read_variables(config: Config, clinical: ClinicalTable | None) -> Variables:
             try:
                 found[column] = finish(parse_covariate(column, kind, clinical))
             except InputError as error:
-                where = "" if str(clinical.path) in str(error) else f"in {clinical.path}, "
-                problems.append(f"associations: {where}{error}")
+                problems.append(f"associations: {located(error, clinical)}")
         return found
 
     ordered = {column: settings.levels_of(column) for column in settings.ordered}

@@ -1,7 +1,6 @@
 """Every feature and subtype against every outcome."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import astuple
 from functools import cache, partial
@@ -15,7 +14,7 @@ from tilscape.cohort.flow import describe_patients
 from tilscape.cohort.folds import assign_folds
 from tilscape.cohort.ledger import Test
 from tilscape.cohort.outcomes import KnownOutcome
-from tilscape.cohort.rows import table_of
+from tilscape.cohort.rows import by_type, table_of
 
 TABLES = {
     "outcome_summary": checks.OutcomeSummary,
@@ -30,14 +29,15 @@ TABLES = {
 
 def test_outcomes(cohort: Cohort) -> tuple[list[Test], dict[str, pd.DataFrame]]:
     """The ledger's rows, and the tables that describe the patients and the models."""
-    rows: dict[type, list] = defaultdict(list)
-    if cohort.outcomes:
-        tested, solutions = subjects.subjects(cohort), subtypes.solutions(cohort)
-        for outcome in cohort.outcomes.values():
-            for row in _OutcomeStudy(cohort, outcome).run(tested, solutions):
-                rows[type(row)].append(row)
+    rows = by_type(_rows(cohort) if cohort.outcomes else ())
     tables = {name: table_of(kind, rows[kind]) for name, kind in TABLES.items()}
     return rows[Test], describe_patients(cohort) | tables
+
+
+def _rows(cohort: Cohort) -> Iterator:
+    tested, solutions = subjects.subjects(cohort), subtypes.solutions(cohort)
+    for outcome in cohort.outcomes.values():
+        yield from _OutcomeStudy(cohort, outcome).run(tested, solutions)
 
 
 class _OutcomeStudy:

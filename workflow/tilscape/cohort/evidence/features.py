@@ -13,6 +13,7 @@ from tilscape.cohort.evidence.models import Models, with_result
 from tilscape.cohort.ledger import Test
 from tilscape.cohort.outcomes import Response
 from tilscape.stats import ranks
+from tilscape.stats.extremes import outer_fences
 from tilscape.stats.regression import CONSTANT, OK
 
 MIN_VARYING = 5  # patients away from a feature's commonest value
@@ -23,17 +24,27 @@ DENSITY_ITSELF = "density itself, so not adjusted for density"
 class Spread:
     """A feature's scale and cut-offs among the patients whose outcome is known."""
 
-    sd: float
+    sd: float  # of the values once they are within the limits
     q1: float
     median: float
     q3: float
+    lower_limit: float
+    upper_limit: float
+    limited: int  # patients whose value is beyond a limit
 
     @classmethod
     def of(cls, values: Floats) -> "Spread":
         known = values[~np.isnan(values)]
         if len(known) < 2:
-            return cls(*[math.nan] * 4)
-        return cls(known.std(ddof=1), *np.quantile(known, [0.25, 0.5, 0.75]))
+            return cls(math.nan, math.nan, math.nan, math.nan, math.nan, math.nan, 0)
+        q1, median, q3 = np.quantile(known, [0.25, 0.5, 0.75])
+        lower, upper = outer_fences(known)
+        held = known.clip(lower, upper)
+        return cls(held.std(ddof=1), q1, median, q3, lower, upper, int((held != known).sum()))
+
+    def per_sd(self, values: Floats) -> Floats:
+        """The term of a regression. A value beyond a limit counts as that limit."""
+        return values.clip(self.lower_limit, self.upper_limit) / self.sd
 
 
 def split(values: Floats, cuts: list[float], names: list[str]) -> Groups:
@@ -61,14 +72,16 @@ def test_feature(subject: Test, values: Floats, spread: Spread, models: Models) 
     if is_density(values, models.density):
         subject, models = replace(subject, note=DENSITY_ITSELF), models.for_density()
     continuous = replace(subject, coding="continuous", test=models.outcome.regression)
-    status = _why_untestable(values[~missing])
+    status = why_untestable(values[~missing])
     if status != OK:
         row = counts(continuous, models.outcome, ~missing)
         yield replace(row, model=models.full, decisive=leads, status=status)
     else:
-        for row, model in models.each(continuous, every=leads):
+        limited = f"{spread.limited} extreme value(s) limited" if spread.limited else ""
+        noted = replace(continuous, note="; ".join(filter(None, [subject.note, limited])))
+        for row, model in models.each(noted, every=leads):
             rows = model.complete & ~missing
-            yield model.add(rows, values[rows] / spread.sd).estimate(row)
+            yield model.add(rows, spread.per_sd(values[rows])).estimate(row)
         if isinstance(models.outcome, Response):
             yield from _rank_tests(continuous, values[~missing], models.outcome.take(~missing))
     described = replace(subject, role="sensitivity")
@@ -82,7 +95,8 @@ def test_feature(subject: Test, values: Floats, spread: Spread, models: Models) 
         yield from groups.test_groups(*absence, models, pair=True)
 
 
-def _why_untestable(values: Floats) -> str:
+def why_untestable(values: Floats) -> str:
+    """`ok` if enough of these known values vary for a large-sample test."""
     if not len(values):
         return "no patient has a value"
     varying = len(values) - np.unique(values, return_counts=True)[1].max()

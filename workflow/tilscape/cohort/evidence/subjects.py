@@ -13,7 +13,7 @@ from tilscape.cohort.data import Cohort
 from tilscape.cohort.evidence.features import Spread, halves, is_density
 from tilscape.cohort.evidence.groups import Groups
 from tilscape.cohort.evidence.models import ALONE
-from tilscape.cohort.ledger import Test
+from tilscape.cohort.ledger import Test, is_thin
 from tilscape.cohort.outcomes import KnownOutcome
 from tilscape.config.outcomes import PrimaryTest
 
@@ -65,6 +65,9 @@ class FeatureScale:
     q1: float
     median: float
     q3: float
+    lower_limit: float
+    upper_limit: float
+    limited: int
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,7 @@ def leading(
 ) -> list[Subject]:
     """Features named in advance, then those of least p: fully adjusted, or else alone.
 
+    Models with too few events for a finding come after those that have enough.
     Of features with the same p, which are one measure under two names, the first is taken.
     """
     named = {(test.outcome, test.feature) for test in primary}
@@ -118,7 +122,9 @@ def leading(
         if (test.decisive or (test.role == "exploratory" and test.model == ALONE))
         and not math.isnan(test.p)
     ]
-    usable.sort(key=lambda t: ((t.outcome, t.feature) not in named, not t.decisive, t.p))
+    usable.sort(
+        key=lambda t: ((t.outcome, t.feature) not in named, not t.decisive, is_thin(t), t.p)
+    )
     distinct = (next(same) for _, same in groupby(usable, lambda test: f"{test.p:.6g}"))
     keys = dict.fromkeys((test.cell_type, test.method, test.feature) for test in distinct)
     return [by_key[key] for key in keys if key in by_key][:LEADING]

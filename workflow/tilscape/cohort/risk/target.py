@@ -9,7 +9,7 @@ from tilscape.stats.survival import Curve, kaplan_meier
 
 
 def with_predict_at(outcome: KnownOutcome) -> KnownOutcome:
-    """Where no `predict_at` is set, take the median follow-up, to two digits.
+    """Where no `predict_at` is set, take the median time to an event or censoring, to two digits.
 
     Half of the patients are then still observed, whatever their features.
     """

@@ -1,6 +1,5 @@
 """The rows of the tables about risk models."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import nan
@@ -9,7 +8,7 @@ from typing import TypeAlias
 import pandas as pd
 
 from tilscape.cohort.ledger import Test
-from tilscape.cohort.rows import table_of
+from tilscape.cohort.rows import by_type, table_of
 from tilscape.stats.regression import OK
 
 
@@ -108,9 +107,7 @@ Row: TypeAlias = Test | ModelRow | pd.DataFrame
 
 def collect(rows: Iterable[Row]) -> tuple[list[Test], dict[str, pd.DataFrame]]:
     """The ledger's rows, and every table with its columns even if it is empty."""
-    by_kind: dict[type, list] = defaultdict(list)
-    for row in rows:
-        by_kind[type(row)].append(row)
+    by_kind = by_type(rows)
     empty = table_of(RiskScore, [])
     scores = pd.concat([empty, *by_kind[pd.DataFrame]], ignore_index=True).astype(empty.dtypes)
     tables = {name: table_of(kind, by_kind[kind]) for name, kind in TABLES.items()}

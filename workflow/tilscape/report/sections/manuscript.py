@@ -13,7 +13,7 @@ def build(results: Results, sections: Sequence[Section]) -> Section:
         f"(random seed {results.config.seed})."
     )
     references = dict.fromkeys(text for section in sections for text in section.references)
-    blocks: list = [Paragraph(" ".join([opening, *(s.methods for s in sections if s.methods)]))]
+    blocks: list = [Paragraph(opening), *(Paragraph(s.methods) for s in sections if s.methods)]
     if references:
         blocks += [Heading("References"), *map(Paragraph, references)]
     return Section("manuscript", "Methods for a manuscript", blocks)

@@ -5,30 +5,36 @@ from collections.abc import Iterator
 from tilscape.report.blocks import Block, Heading, Paragraph, Section
 from tilscape.report.results import Results
 from tilscape.report.sections.outcomes import checks, features
-from tilscape.report.sections.outcomes.findings import cautions, findings
+from tilscape.report.sections.outcomes.findings import (
+    cautions,
+    exploratory_findings,
+    primary_findings,
+)
 from tilscape.report.sections.outcomes.methods import methods
 from tilscape.report.sections.outcomes.study import Study
 from tilscape.report.sections.outcomes.subtypes import subtype_blocks
+
+_FINDINGS = (primary_findings, exploratory_findings)  # every outcome's primary tests lead
 
 
 def build(results: Results) -> Section | None:
     if not results.has("outcome_summary"):
         return None
-    studies = [Study(results, row) for row in results.tables["outcome_summary"].itertuples()]
-    found = [findings(study) for study in studies]
+    summaries = results.tables["outcome_summary"].itertuples()
+    studies = [Study(results, row.outcome, row) for row in summaries]
     return Section(
         "outcomes",
         "Outcomes",
-        [block for pair in zip(studies, found, strict=True) for block in _blocks(*pair)],
-        [sentence for sentences in found for sentence in sentences],
+        [block for study in studies for block in _blocks(study)],
+        [text for kind in _FINDINGS for study in studies for text in kind(study)],
         [caution for study in studies for caution in cautions(study)],
         *methods(results, studies),
     )
 
 
-def _blocks(study: Study, found: list[str]) -> Iterator[Block]:
+def _blocks(study: Study) -> Iterator[Block]:
     yield Heading(study.name)
-    yield from map(Paragraph, found)
+    yield from (Paragraph(text) for kind in _FINDINGS for text in kind(study))
     yield checks.size_and_power(study)
     yield from features.strongest_table(study)
     yield from subtype_blocks(study)

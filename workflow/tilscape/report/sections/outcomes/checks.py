@@ -11,7 +11,7 @@ from tilscape.report.sections.outcomes.study import Study, matching
 
 def size_and_power(study: Study) -> Paragraph:
     row, unit = study.summary, study.time_unit
-    text = f"{row.n:,} patients, {row.events:,} {'events' if study.is_survival else 'responders'}"
+    text = f"{row.n:,} patients, {study.events}"
     text += f", {row.competing_events:,} competing events." if row.competing_events else "."
     if pd.notna(row.horizon):
         text += f" Follow-up is cut at {row.horizon:g} {unit}."

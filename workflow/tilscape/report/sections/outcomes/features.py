@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tilscape.cohort.evidence.features import DENSITY_ITSELF
-from tilscape.cohort.ledger import MIN_EVENTS_PER_TERM
+from tilscape.cohort.ledger import is_thin
 from tilscape.report.blocks import Block, Plot, Table
 from tilscape.report.figures.forest import forest
 from tilscape.report.figures.response import responder_boxes
@@ -21,6 +21,7 @@ from tilscape.report.sections.outcomes.study import (
     matching,
     notes,
     p_note,
+    strongest_first,
 )
 from tilscape.report.style import GREY, INK, RED, colours_for
 
@@ -41,8 +42,9 @@ def strongest_table(study: Study) -> Iterator[Block]:
     titles |= {"ph_p": "Proportional hazards p"} if study.is_survival else {}
     yield Table(
         rows[[*titles, "finding"]].rename(columns=titles | {"finding": "Finding"}),
-        f"Primary tests, then the strongest of {study.summary.tests} tests, one a feature, "
-        f"{study.adjusted}. A finding needs q ≤ {study.alpha:g} and five events a term.",
+        f"The strongest of {study.summary.tests} tests, one a feature, {study.adjusted}, after any "
+        "primary tests. q is p corrected for the number of tests. A finding needs q ≤ "
+        f"{study.alpha:g} and five events a term; models with fewer come last.",
         "tests",
     )
 
@@ -54,7 +56,7 @@ def strongest_forest(study: Study) -> Iterator[Block]:
         for title, model in study.panels().items()
     }
     ranked = pd.concat(
-        rows.dropna(subset="p").sort_values("p") for rows in [*models.values()][::-1]
+        strongest_first(rows.dropna(subset="p")) for rows in [*models.values()][::-1]
     )
     top = ranked[FEATURE].drop_duplicates()[:MOST_ROWS]
     if top.empty:
@@ -67,14 +69,13 @@ def strongest_forest(study: Study) -> Iterator[Block]:
         "standard deviation, with its 95% interval: right of the dashed line, higher values go "
         f"with {'earlier events' if study.is_survival else 'more responses'}. Findings are "
         "orange-red, and models with too few events for a finding are grey. "
-        "A star marks density itself, which is not adjusted for density. A very wide interval with "
-        f"a small q points to a few extreme values. {CHOSEN}",
+        "A star marks density itself, which is not adjusted for density. Values more than three "
+        f"interquartile ranges beyond a quartile count as that limit. {CHOSEN}",
     )
 
 
 def _forest_rows(rows: pd.DataFrame) -> pd.DataFrame:
-    thin = rows["events_per_term"] < MIN_EVENTS_PER_TERM
-    colours = np.select([rows["finding"].eq(True), thin], [RED, GREY], INK)
+    colours = np.select([rows["finding"].eq(True), is_thin(rows)], [RED, GREY], INK)
     labels = [
         label(r) + " *" * own for r, own in zip(rows.itertuples(), is_density(rows), strict=True)
     ]

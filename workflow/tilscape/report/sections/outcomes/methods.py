@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from tilscape.base.errors import listing
+from tilscape.config.outcomes import PrimaryTest
 from tilscape.report.results import Results
-from tilscape.report.sections.outcomes.study import Study
+from tilscape.report.sections.outcomes.study import ADJUSTED, Study
 
 HAZARDS = (
     "Grambsch P, Therneau T. Proportional hazards tests and diagnostics based on weighted "
@@ -19,19 +20,15 @@ FALSE_DISCOVERY = (
 
 def methods(results: Results, studies: Sequence[Study]) -> tuple[str, list[str]]:
     """The sentences, and the references that they cite."""
-    text = " ".join([*_models(studies), *_adjustment(results, studies[0]), _correction(results)])
+    sentences = *_models(studies), *_tests(studies), *_adjustment(results, studies[0])
+    text = " ".join([*sentences, _correction(results)])
     cited = {"Grambsch": HAZARDS, "Firth 1993": FIRTH, "Benjamini": FALSE_DISCOVERY}
     return text, [reference for author, reference in cited.items() if author in text]
 
 
 def _models(studies: Sequence[Study]) -> Iterator[str]:
     if timed := [study for study in studies if study.is_survival]:
-        names = [
-            f"{s.name}, cut at {s.summary.horizon:g} {s.time_unit}"
-            if s.summary.horizon > 0
-            else s.name
-            for s in timed
-        ]
+        names = map(_definition, timed)
         yield (
             f"Time to event ({'; '.join(names)}) was analysed by Kaplan-Meier curves, log-rank "
             "tests and Cox regression with Efron's method for ties. Proportional hazards were "
@@ -49,13 +46,30 @@ def _models(studies: Sequence[Study]) -> Iterator[str]:
         )
 
 
+def _definition(study: Study) -> str:
+    parts, horizon = study.results.config.outcomes[study.name].first_of, study.summary.horizon
+    first = f", the first event of {' and '.join(parts)}" if parts else ""
+    cut = f", censored at {horizon:g} {study.time_unit}" if horizon > 0 else ""
+    return f"{study.name}{first}{cut}"
+
+
+def _tests(studies: Sequence[Study]) -> Iterator[str]:
+    yield (
+        "Inference rested on one likelihood-ratio test for each feature and outcome, "
+        f"{studies[0].adjusted}, among the patients who had the feature. Numeric features entered "
+        "per standard deviation, after values more than three interquartile ranges beyond a "
+        "quartile were set to that limit; categorical ones entered as groups. Other models, "
+        "quartiles, median splits, a feature's absence and scans over settings were descriptive."
+    )
+    if studies[0].summary.full_model != "alone" and any(study.is_survival for study in studies):
+        yield (
+            "As a small-sample correction, the likelihood-ratio statistic of a Cox model with k "
+            "adjustment terms and n patients was divided by 1 + 2k/n."
+        )
+
+
 def _adjustment(results: Results, study: Study) -> Iterator[str]:
     config, model = results.config, study.summary.full_model
-    yield (
-        "Each feature was tested once, among the patients who had it, as a continuous term (or as "
-        f"groups, if categorical) by a likelihood-ratio test, {study.adjusted}. Quartiles, median "
-        "splits, a feature's absence and scans over settings were descriptive."
-    )
     if config.covariates:
         filled = "were given the commonest level, or the mean with an indicator"
         missing = filled if config.evidence.missing_covariates == "fill" else "led to exclusion"
@@ -74,14 +88,20 @@ def _adjustment(results: Results, study: Study) -> Iterator[str]:
         yield f"Density entered as {coding}."
 
 
+def _primary(test: PrimaryTest) -> str:
+    how = [test.coding, test.model and ADJUSTED[test.model], "by rank" * (test.model == "ranks")]
+    name = f"{test.cell_type or ''} {test.feature} against {test.outcome}".lstrip()
+    return ", ".join([name, *filter(None, how)])
+
+
 def _correction(results: Results) -> str:
     settings = results.config.evidence
     rate = "for the false discovery rate (Benjamini and Hochberg 1995)"
     how = "by Bonferroni's method" if settings.correction == "bonferroni" else rate
-    named = listing(f"{test.feature} against {test.outcome}" for test in settings.primary)
-    primary = f"Primary tests ({named}) were corrected as a family of their own; all others"
+    named = "; ".join(map(_primary, settings.primary))
+    primary = f"Primary tests ({named}) were corrected apart from all others, which"
     return (
         f"P-values were two-sided and corrected within each outcome and model {how}. Findings "
-        f"needed q ≤ {settings.alpha:g} and at least five events for each term. "
+        f"needed q ≤ {settings.alpha:g} and at least five events for each term of the model. "
         f"{primary if named else 'All tests'} were exploratory."
     )

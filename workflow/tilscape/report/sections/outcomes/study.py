@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tilscape.cohort.evidence.features import DENSITY_ITSELF
+from tilscape.cohort.ledger import is_thin
 from tilscape.report.figures.forest import ratio_text
 from tilscape.report.results import Results
 from tilscape.report.style import p_text
@@ -26,13 +27,9 @@ ADJUSTED = {
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class OneOutcome:
     results: Results
-    summary: Any  # the outcome's row of `outcome_summary`
-
-    @property
-    def name(self) -> str:
-        return self.summary.outcome
+    name: str
 
     @property
     def is_survival(self) -> bool:
@@ -47,13 +44,22 @@ class Study:
         clinical = self.results.config.clinical
         return (clinical and clinical.time_unit) or ""
 
+    def table(self, name: str) -> pd.DataFrame:
+        rows = self.results.tables[name]
+        return rows[rows["outcome"] == self.name]
+
+
+@dataclass(frozen=True, eq=False)
+class Study(OneOutcome):
+    summary: Any  # the outcome's row of `outcome_summary`
+
     @property
     def adjusted(self) -> str:
         return ADJUSTED[self.summary.full_model]
 
-    def table(self, name: str) -> pd.DataFrame:
-        rows = self.results.tables[name]
-        return rows[rows["outcome"] == self.name]
+    @property
+    def events(self) -> str:
+        return f"{self.summary.events:,} {'events' if self.is_survival else 'responders'}"
 
     @cached_property
     def tests(self) -> pd.DataFrame:
@@ -64,8 +70,7 @@ class Study:
     @cached_property
     def decisive(self) -> pd.DataFrame:
         """The tests that a finding may rest on, the strongest first."""
-        rows = self.tests[self.tests["decisive"]]
-        return rows.sort_values(["finding", "p"], ascending=[False, True], kind="stable")
+        return strongest_first(self.tests[self.tests["decisive"]])
 
     @cached_property
     def patients(self) -> pd.DataFrame:
@@ -89,6 +94,11 @@ class Study:
 
 def matching(rows: pd.DataFrame, **wanted: object) -> pd.DataFrame:
     return rows[np.logical_and.reduce([rows[key] == value for key, value in wanted.items()])]
+
+
+def strongest_first(tests: pd.DataFrame) -> pd.DataFrame:
+    """By p, but models with too few events come last: their small p-values cannot be trusted."""
+    return tests.iloc[np.lexsort([tests["p"], is_thin(tests), ~tests["finding"]])]
 
 
 def is_density(rows: pd.DataFrame) -> pd.Series:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from tilscape.cohort.ledger import MIN_EVENTS_PER_TERM
+from tilscape.cohort.ledger import MIN_EVENTS_PER_TERM, is_thin
 from tilscape.report.blocks import Block, Paragraph, Plot
 from tilscape.report.figures.forest import forest
 from tilscape.report.figures.scans import stability_grid
@@ -75,7 +75,7 @@ def _forest(study: Study, subtypes: pd.DataFrame) -> Iterator[Plot]:
     for title, model in study.panels().items():
         rows = _with_contrasts(study, subtypes, model)
         overall = p_note(rows, "any difference:", "overall_p").replace("overall_p", "p")
-        if overall and (rows["events_per_term"] < MIN_EVENTS_PER_TERM).any():
+        if overall and is_thin(rows).any():
             overall += f"\nunder {MIN_EVENTS_PER_TERM} events a term"
         panels[f"{title}\n{overall}".rstrip()] = rows.assign(
             label=[f"{row.name} ({row.events}/{row.n})" for row in rows.itertuples()],

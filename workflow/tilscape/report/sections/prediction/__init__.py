@@ -21,8 +21,7 @@ def build(results: Results) -> Section | None:
         [block for i, one in enumerate(outcomes) for block in _blocks(one, i < MOST_DRAWN)],
         [sentence for one in outcomes for sentence in text.findings(one)],
         [caution for one in outcomes for caution in text.cautions(one)],
-        text.methods(results, outcomes),
-        text.references(results),
+        *text.methods(results, outcomes),
     )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from tilscape.cohort.added_value import ADDED_VALUE
 from tilscape.cohort.validation.assessment import HIGH_LOW
 from tilscape.features.registry import METHODS
-from tilscape.report.results import Results
+from tilscape.report.sections.outcomes.study import OneOutcome, matching
 
 MODEL = ["cell_type", "method", "family", "variant", "model"]
 _IN_LEDGER = ["cell_type", "method", "feature", "variant"]
@@ -19,13 +19,13 @@ _FAMILIES = {"spatil": "SpaTIL", "dentil": "DenTIL"}
 def label(row: Any) -> str:
     """The name of a row's method and cell type."""
     if row.model == "reference":
-        return f"Reference, {row.cell_type}" if row.cell_type else "Reference"
+        return f"Reference for {row.cell_type}" if row.cell_type else "Reference"
     title = METHODS[row.family].title if row.family in METHODS else row.family
     title = _FAMILIES.get(row.family, title)
     if row.method == "tipc":
         title += " subtypes" if row.model == "subtypes" else " fractions"
     partner = "" if row.variant in ("", "stroma") else f" with {row.variant}"
-    return f"{title}, {row.cell_type}{partner}"
+    return f"{title} for {row.cell_type}{partner}"
 
 
 def _labelled(rows: pd.DataFrame) -> pd.DataFrame:
@@ -34,10 +34,7 @@ def _labelled(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 @dataclass(frozen=True, eq=False)
-class OutcomeModels:
-    results: Results
-    name: str
-
+class OutcomeModels(OneOutcome):
     @property
     def is_external(self) -> bool:
         return self.results.config.model is not None
@@ -46,15 +43,6 @@ class OutcomeModels:
     def is_validated(self) -> bool:
         """False where a frozen model is applied to patients without this outcome."""
         return self.name in self.results.config.outcomes
-
-    @property
-    def is_survival(self) -> bool:
-        return self.results.config.outcomes[self.name].is_survival
-
-    @property
-    def time_unit(self) -> str:
-        clinical = self.results.config.clinical
-        return (clinical and clinical.time_unit) or ""
 
     @property
     def scheme(self) -> str:
@@ -69,18 +57,11 @@ class OutcomeModels:
         if not self.is_survival:
             return "a response"
         time = self.validation["predict_at"].max()
-        return "the event" if pd.isna(time) else f"the event by {time:g} {self.time_unit}"
-
-    def table(self, name: str) -> pd.DataFrame:
-        rows = self.results.tables[name]
-        return rows[rows["outcome"] == self.name]
+        return "the event" if pd.isna(time) else f"the event by {round(time, 2):g} {self.time_unit}"
 
     def rows_of(self, name: str, model: Any) -> pd.DataFrame:
         """A table's rows for the model that a row of another table names."""
-        rows = self.table(name)
-        for column in MODEL:
-            rows = rows[rows[column] == getattr(model, column)]
-        return rows
+        return matching(self.table(name), **{column: getattr(model, column) for column in MODEL})
 
     @cached_property
     def validation(self) -> pd.DataFrame:

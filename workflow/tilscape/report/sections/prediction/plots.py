@@ -85,7 +85,7 @@ def groups(models: OutcomeModels) -> Iterator[Plot]:
             note=p_note(tests[tests["test"] == "log_rank"], "log-rank"),
         )
         caption = (
-            f"Patients by the group that the {row.label} classifier predicted, from "
+            f"{row.label}: patients by the group that the classifier predicted, from "
             f"{models.scheme}. If it works, the high-risk curve falls faster. No patient's own "
             "outcome helped to place them."
         )

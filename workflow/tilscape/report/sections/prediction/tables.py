@@ -85,7 +85,9 @@ def joint_models(models: OutcomeModels) -> Iterator[Table]:
         "Patients": rows["n"],
         "Subtypes given baseline, p": rows["p_tipc"],
         "Baseline given subtypes, p": rows["p"],
-        "Remark": rows["status"].replace("ok", ""),
+        "Remark": rows["status"]
+        .mask(rows["status"] == "ok", rows["status_tipc"])
+        .replace("ok", ""),
     }
     caption = (
         "TIPC subtypes and one baseline's quartiles in a joint model with no covariates. A small p "
@@ -100,8 +102,8 @@ def performance(models: OutcomeModels) -> Table:
     table = {
         "Method, cell type": rows["label"],
         "Model": rows["model"].map(_KINDS),
-        "Patients": rows["n"],
-        "Events": rows["events"],
+        "Patients": rows["n"].where(rows["n"] > 0),
+        "Events": rows["events"].where(rows["n"] > 0),
         "Concordance": rows["concordance"].round(3),
         "95% CI": _ranges(rows, "lower", "upper"),
         "In training": rows["training_concordance"].round(3),
