@@ -7,7 +7,7 @@ import yaml
 from PIL import Image
 
 from tests.projects import Project
-from tilscape.features.apply import UNMEASURED
+from tilscape.features.seam import NO_AREA
 
 TYPES = {"tumor": ["tumor"], "stroma": "rest", "cd8": ["cd8"], "cd3": ["cd8", "cd4"]}
 
@@ -100,8 +100,8 @@ def test_what_is_unknown_is_never_zero(mixed):
     known = features[features["value"].notna()].groupby("patient")["method"].unique()
     assert (list(known["map"]), list(known["line"])) == (["inform"], ["tipc"])
     assert "single" not in known
-    assert set(answers(mixed, "map", "baselines").values()) == {UNMEASURED}
-    assert set(answers(mixed, "line", "clusters").values()) == {UNMEASURED}
+    assert set(answers(mixed, "map", "baselines").values()) == {NO_AREA.reason}
+    assert set(answers(mixed, "line", "clusters").values()) == {NO_AREA.reason}
     assert set(answers(mixed, "benign", "tipc").values()) == {"no tumor cells"}
     densities = mixed.table("densities").dropna()
     assert {"map", "line", "single"}.isdisjoint(densities["patient"])

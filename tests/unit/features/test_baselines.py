@@ -4,7 +4,6 @@ import shapely
 
 from tests.layouts import roi_of
 from tests.point_patterns import AWKWARD, run_method
-from tilscape.features.apply import UNMEASURED
 from tilscape.features.baselines.overlap import morisita_horn
 from tilscape.simulate.whole_slides import WholeSlide, ragged_tissue, uniform_cells
 from tilscape.slide.regions import Annotations
@@ -120,4 +119,4 @@ def test_the_border_correction_needs_a_tumor_cell_away_from_the_edge():
 def test_awkward_rois_give_values_or_reasons(name):
     value, reason = measured(roi_of(**AWKWARD[name]))
     assert (value.isna() == (reason != "")).all()
-    assert not {"not a finite number", UNMEASURED} & set(reason)
+    assert "not a finite number" not in set(reason)

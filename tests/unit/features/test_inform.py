@@ -68,7 +68,7 @@ def test_what_cannot_be_measured_says_why():
     assert d_n_i(map_roi([[1] + [2] * 19 + [0]]))[0] == pytest.approx(3.3)
     assert d_n_i(map_roi([[0, 0]]), min_tumor_share=0) == ["no tumor"] * 3
     assert d_n_i(map_roi([[1, 2]]), "cd8") == ["no label map or cell type with this component"] * 3
-    assert d_n_i(roi_of(tumor=[], stroma=[])) == ["too few cells to outline the tissue"] * 3
+    assert d_n_i(roi_of(tumor=[], stroma=[])) == ["no cells that span an area of tissue"] * 3
 
 
 def test_a_vast_tissue_is_refused_before_any_grid_is_made():

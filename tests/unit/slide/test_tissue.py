@@ -99,3 +99,8 @@ def test_outlines_in_pixels_over_cells_in_microns_are_refused(role):
 
 def test_a_small_tumor_among_the_cells_is_no_error():
     assert areas(Annotations(tumor=box(0, 0, 200, 200)), [GRID]) == [pytest.approx(1e6)]
+
+
+def test_a_lone_cell_outside_the_outline_is_no_sign_of_a_wrong_scale():
+    drawn = Annotations(tissue=box(0, 0, 500, 500))
+    assert place_annotations(drawn, [np.array([[510.0, 9.0]])], False, "outline") == [drawn]

@@ -11,11 +11,10 @@ import pyarrow as pa
 from tilscape.base.seeds import stream
 from tilscape.config.root import Config
 from tilscape.features.registry import Method
-from tilscape.features.seam import ROI_COLUMNS, Columns, Measurement, Tables
+from tilscape.features.seam import NO_AREA, ROI_COLUMNS, Columns, Measurement, Tables
 from tilscape.slide.roi import Roi, RoiKey
 
 Measured = tuple[RoiKey, str, Measurement]
-UNMEASURED = "no cells that span an area of tissue"  # as with a label map alone
 
 
 def _arguments(method: Method, roi: Roi, cell_type: str, config: Config) -> tuple:
@@ -71,7 +70,7 @@ def pool_patients(
     pooled = method.module.pool(tables, method.settings(config)).set_index(ids).reindex(index)
     value = pooled["value"].astype(float)
     value = value.where(np.isfinite(value))
-    reason = pooled["reason"].fillna(UNMEASURED).replace("", "not a finite number")
+    reason = pooled["reason"].fillna(NO_AREA.reason).replace("", "not a finite number")
     result = pd.DataFrame({"value": value, "reason": reason.where(value.isna(), "").astype(str)})
     result = result.reset_index()
     result.insert(2, "method", method.name)

@@ -44,6 +44,9 @@ class Missing:
     reason: str
 
 
+NO_AREA = Missing("no cells that span an area of tissue")  # also of a label map alone
+
+
 @dataclass(frozen=True)
 class Measurement:
     """One ROI and cell type. The pipeline puts `ROI_COLUMNS` in front of each table.

@@ -28,7 +28,8 @@ def frame(axes: Axes, roi: Roi) -> None:
     else:
         x0, y0, x1, y1 = roi.tissue.bounds
     span_um = max(x1 - x0, y1 - y0, 50.0)
-    margin_um = 0.04 * span_um
+    spare_um = max(0.0, 0.3 * span_um - (x1 - x0)) / 2  # room for the scale bar
+    x0, x1, margin_um = x0 - spare_um, x1 + spare_um, 0.04 * span_um
     axes.set(xlim=(x0 - margin_um, x1 + margin_um), ylim=(y1 + 3 * margin_um, y0 - margin_um))
     axes.set_aspect("equal")
     axes.set_axis_off()

@@ -15,6 +15,7 @@ from tilscape.slide.regions import Annotations, polygons_of
 from tilscape.slide.tissue import drawn_tissue
 
 SAMPLE = 20_000  # cells that judge the fit
+FEWEST = 5  # fewer may lie outside by chance; they are counted in QC and the run goes on
 MOST_OVERLAP = 1.5  # the ROIs' summed area over the area that they cover
 
 
@@ -33,7 +34,7 @@ def place_annotations(
     hulls = [
         shapely.multipoints(convex_hull(xy.astype(float, "C"))).convex_hull for xy in xy_by_roi
     ]
-    if outlines is not None:
+    if outlines is not None and sum(map(len, xy_by_roi)) >= FEWEST:
         _check_fit(outlines, np.concatenate(xy_by_roi), hulls, bool(drawn), name)
     if len(xy_by_roi) == 1:
         return [annotations]

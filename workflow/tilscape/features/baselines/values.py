@@ -14,13 +14,12 @@ from tilscape.config.baselines import BaselineSettings
 from tilscape.features.baselines import dictionary
 from tilscape.features.baselines.cross import CrossCurves, cross_curves
 from tilscape.features.baselines.overlap import morisita_horn
-from tilscape.features.seam import Missing
+from tilscape.features.seam import NO_AREA, Missing
 from tilscape.geometry.neighbours import nearest_distances
 from tilscape.slide.regions import nests
 from tilscape.slide.roi import Roi
 
 Weighted = Iterator[tuple[str, tuple[float | Missing, float]]]
-NO_AREA = Missing("the cells span no tissue area")
 
 
 @dataclass(frozen=True, eq=False)

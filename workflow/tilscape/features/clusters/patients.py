@@ -8,7 +8,7 @@ import pandas as pd
 from tilscape.base.units import UM2_PER_MM2
 from tilscape.config.clusters import ClusterSettings
 from tilscape.features.clusters.zones import ZONES
-from tilscape.features.seam import FEATURE_COLUMNS, Feature, Tables
+from tilscape.features.seam import FEATURE_COLUMNS, NO_AREA, Feature, Tables
 from tilscape.stats.dispersion import FEWEST_FOR_QCOD, heterogeneity, spread_by_patient
 
 WHO = ["patient", "cell_type"]
@@ -33,7 +33,7 @@ KINDS = {  # name: (the clusters that count, in words and as a test of the table
     ),
 }
 SCOPES = {  # suffix of a feature's name: (where, the reason when a patient has none of it)
-    "": ("all the tissue", "no tissue"),
+    "": ("all the tissue", NO_AREA.reason),
     "_front": ("the invasive front", "no invasive front"),
     "_tumor": ("tumor beyond the front", "no tumor beyond the front"),
     "_normal": ("normal tissue beyond the front", "no normal tissue beyond the front"),

@@ -11,7 +11,7 @@ from tilscape.config.inform import InformSettings
 from tilscape.config.label_map import MOST_GRID_PIXELS
 from tilscape.features.inform.pixels import disc_counts
 from tilscape.features.inform.raster import Grid, fill, nearest_cells
-from tilscape.features.seam import Missing
+from tilscape.features.seam import NO_AREA, Missing
 from tilscape.slide.roi import Cells, LabelMap, Roi
 
 LABEL_MAP, CELLS = "label map", "cells"
@@ -81,7 +81,7 @@ def _has_code(codes: Ints, wanted: tuple[int, ...]) -> Bools:
 def _from_cells(roi: Roi, settings: InformSettings) -> ClassMap | Missing:
     cells = roi.cells
     if not len(cells) or not roi.tissue.area:
-        return Missing("too few cells to outline the tissue")
+        return NO_AREA
     grid = Grid.around(roi.tissue, settings.cell_pixel_um)
     if grid.shape[0] * grid.shape[1] > MOST_GRID_PIXELS:
         return TOO_LARGE

@@ -11,6 +11,7 @@ import pandas as pd
 from tilscape.base.arrays import Floats, Ints
 from tilscape.config.spatil import SpatilSettings
 from tilscape.features.seam import (
+    NO_AREA,
     Feature,
     Measurement,
     Missing,
@@ -90,9 +91,9 @@ def measure(
 def _unusable(roi: Roi, graphs: Graphs) -> Missing | None:
     if not len(graphs.component):
         return Missing("no typed cell")
-    if roi.single_type and roi.tissue.area:
-        return Missing("the file holds only immune cells")
-    return None if roi.tissue.area else Missing("too few cells to outline the tissue")
+    if not roi.tissue.area:
+        return NO_AREA
+    return Missing("the file holds only immune cells") if roi.single_type else None
 
 
 def _spatil(graphs: Graphs, tissue_um2: float) -> Values:

@@ -47,7 +47,7 @@ def build(results: Results) -> Section | None:
     )
     blocks: list[Block] = [Paragraph(introduction)]
     findings, cautions = [], list(_region_cautions(results))
-    for cell_type, places in regions.groupby("cell_type", sort=False):
+    for cell_type, places in regions[regions["area_um2"] > 0].groupby("cell_type", sort=False):
         own, patients = clusters[clusters["cell_type"] == cell_type], places["patient"].nunique()
         findings.append(_finding(cell_type, own, patients, results.config))
         cautions.extend(_cluster_cautions(cell_type, own, patients))

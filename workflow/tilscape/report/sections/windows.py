@@ -186,7 +186,7 @@ def build(results: Results) -> Section | None:
         blocks.append(
             Paragraph(
                 f"ROIs with too little tissue for a {settings.size_um:g} µm window are each taken "
-                f"whole, as one window, and have no map. There are {whole:,} such."
+                f"whole, as one window, and have no map ({whole:,} here)."
             )
         )
     findings: list[str] = []
