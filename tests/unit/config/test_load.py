@@ -51,6 +51,10 @@ def test_every_problem_is_listed_with_a_suggestion(load):
         ("a: [1", "not valid YAML"),
         ("", "is not a config"),
         ("cells: {microns_per_unit: 0,5}", "decimal point"),
+        ("cells:\n  microns_per_unit: 0,5", "such as 0.5, with no comma"),
+        ("cells:\n\tx: X", "line 2.*spaces, not tabs"),
+        ("cells:\n  x:X\n  y: Y", "a space follows each colon"),
+        (r'slides: "C:\Users\slides.tsv"', "/ for each backslash"),
         ("seed: !!python/name:os.system", "not valid YAML"),
     ],
 )

@@ -14,6 +14,11 @@ from tilscape.base.text import read_text
 from tilscape.config.root import Config
 
 FILL_IN = "FILL_IN"  # what a draft has in place of a value that no file states
+_CURES = {
+    r"character '\t'": " Use spaces, not tabs.",
+    "escape": " Between double quotes, write a path with / for each backslash.",
+    "mapping values": " Check the indents, and that a space follows each colon, here and above.",
+}
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -45,7 +50,8 @@ def read_keys(path: Path) -> dict:
         raise InputError(f"{path}: {error.strerror}.") from error
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{path}{line}: not valid YAML: {error.problem}.") from error
+        cure = "".join(cure for sign, cure in _CURES.items() if sign in str(error.problem))
+        raise InputError(f"{path}{line}: not valid YAML: {error.problem}.{cure}") from error
     except yaml.YAMLError as error:
         raise InputError(f"{path}: not valid YAML: {error}") from error
     if not isinstance(raw, dict):
@@ -109,6 +115,8 @@ def _problem(error: ErrorDetails) -> str:
         return error["msg"].removeprefix("Value error, ")
     if error["type"] == "tuple_type":
         return "should be a list, such as [a, b]."
+    if error["type"] == "float_parsing":
+        return f"should be a number such as 0.5, with no comma or unit (found {error['input']!r})."
     found = f" (found {error['input']!r})" if isinstance(error["input"], str) else ""
     return f"{error['msg'].removeprefix('Input ')}{found}."
 

@@ -78,7 +78,7 @@ def _compare_patients(patients: Collection[str], clinical: ClinicalTable, found:
     elif lacking:
         found.notes.append(f"  with slides but no row: {listing(map(repr, lacking), 10)}.{hint}")
     both = len(patients) - len(lacking)
-    found.notes.append(f"  {both:,} of them are among the slides' {len(patients):,} patients.")
+    found.notes.append(f"  with slides: {both:,}, of the slides' {len(patients):,}.")
 
 
 def _outcome_notes(config: Config, clinical: ClinicalTable) -> Iterator[str]:

@@ -118,8 +118,8 @@ def _label_notes(labels: pd.DataFrame) -> Iterator[str]:
 
 def _roi_notes(qc: pd.DataFrame) -> Iterator[str]:
     yield (
-        f"Made into ROIs: {qc['slide'].nunique():,} slides, {len(qc):,} ROIs, "
-        f"{qc['n_cells'].sum():,} cells, a median of {qc['spacing_um'].median():.3g} µm apart."
+        f"Slides made into ROIs: {qc['slide'].nunique():,}. ROIs: {len(qc):,}. "
+        f"Cells: {qc['n_cells'].sum():,}, a median of {qc['spacing_um'].median():.3g} µm apart."
     )
     qc = qc.assign(said=qc["doubt"].where(qc["status"] == "ok", "left out, " + qc["status"]))
     doubtful = qc[qc["said"] != ""].sort_values(["slide", "patient", "roi"])
