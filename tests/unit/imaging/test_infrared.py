@@ -156,7 +156,8 @@ def test_a_simulated_cohort_goes_from_cubes_to_label_maps(config, tmp_path):
     found = segment_image(config.folder / "cubes/P00001_1.img", config.imaging, None, tmp_path)
     truth = np.asarray(Image.open(config.folder / "true_classes/P00001_1.png"))
     assert (found.label_map.codes == truth)[truth > 0].mean() > 0.65
-    assert (found.label_map.classes, found.microns_per_pixel) == (config.label_map.classes, 10)
+    assert found.label_map.classes == {k: (v,) for k, v in config.imaging.training.classes.items()}
+    assert found.microns_per_pixel == 10
     np.testing.assert_array_equal(Image.open(tmp_path / "label_map.png"), found.label_map.codes)
 
 

@@ -56,16 +56,13 @@ _CONFIG = """\
 
 slides: slides.tsv
 
-label_map:
-  classes: &classes {classes}
-
 imaging:
   stain: infrared
   model: tissue.npz          # written by `tilscape train tissue`
   majority_pixels: 1         # removes stray pixels, which would shorten distances
   training:
     sheet: training.tsv      # labelled cubes, of other patients than the cohort's
-    classes: *classes
+    classes: {classes}
     spectra_per_class: 2000
 
 clinical: {{file: clinical.csv, patient: patient, time_unit: years}}
