@@ -16,7 +16,7 @@ class Rate:
 def pooled_rate(hits: Ints, totals: Ints) -> Rate:
     """p = Σx / Σm over b boxes, with two standard errors.
 
-    The binomial one, √(p(1 − p) / Σm), is that of Mi et al. (2020). It is too small when errors
+    The binomial one, √(p(1 − p) / Σm), is that of Gong et al. (2019). It is too small when errors
     gather in some boxes, as misses do in crowded tissue. That of a ratio estimator,
     √(b / (b − 1) × Σ(x − pm)²) / Σm, allows for this.
     """
