@@ -55,7 +55,7 @@ def _definition(study: Study) -> str:
 
 def _tests(studies: Sequence[Study]) -> Iterator[str]:
     yield (
-        "Inference rested on one likelihood-ratio test for each feature and outcome, "
+        "Exploratory inference rested on one likelihood-ratio test for each feature and outcome, "
         f"{studies[0].adjusted}, among the patients who had the feature. Numeric features entered "
         "per standard deviation, after values more than three interquartile ranges beyond a "
         "quartile were set to that limit; categorical ones entered as groups. Other models, "
