@@ -24,8 +24,8 @@ class WindowSettings(Section):
     test: Literal["auto", "z"] = Field(
         "auto",
         description="What decides that a window is clustered. `auto`: random relabelling where "
-        "the ROI has non-immune cells, else the Z test. `z`: always the Clark-Evans Z test, as in the "
-        "paper; it takes the tissue's own texture for clustering.",
+        "the ROI has non-immune cells, else the Z test. `z`: always the Clark-Evans Z test, as in "
+        "the paper; it takes the tissue's own texture for clustering.",
     )
     relabellings: int = Field(
         199, ge=19, le=99_999, description="Most random relabellings of a window's cells."
