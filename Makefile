@@ -12,7 +12,7 @@ demo: setup
 	$(BIN)/tilscape demo demo
 
 test: setup
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 3 --dist worksteal
 
 lint: setup
 	$(BIN)/ruff check .

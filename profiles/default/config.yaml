@@ -3,7 +3,7 @@
 force-use-threads: true
 scheduler: greedy
 scheduler-subsample: 8
-max-jobs-per-timespan: 100000/1s
+max-jobs-per-timespan: 100000/1s  # the workflow reads this as no limit
 quiet: [rules, host, reason]
 
 # Outputs are named for their code, settings and inputs, so no checksum is needed here.

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from tilscape import __version__
+from tilscape.base.collector import collect_rarely
 from tilscape.base.errors import InputError
 from tilscape.cli.check import check
 from tilscape.cli.demo import demo
@@ -43,6 +44,7 @@ def _options(
 
 
 def main() -> None:
+    collect_rarely()
     try:
         app(prog_name="tilscape")
     except InputError as error:

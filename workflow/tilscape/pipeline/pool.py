@@ -4,12 +4,12 @@ from joblib.externals import loky
 
 from tilscape.pipeline import failures
 from tilscape.pipeline.jobs import Job
-from tilscape.pipeline.workers import ONE_THREAD, exit_with, perform
+from tilscape.pipeline.workers import ONE_THREAD, perform, work_for
 
 
 def perform_in_pool(job: Job, workers: int) -> None:
     """Do a job in a pool that is shared by the calling threads."""
-    options = {"initializer": exit_with, "initargs": (job.owner_pid,), "env": ONE_THREAD}
+    options = {"initializer": work_for, "initargs": (job.owner_pid,), "env": ONE_THREAD}
     try:
         loky.get_reusable_executor(workers, timeout=3600, **options).submit(perform, job).result()
     except (loky.BrokenProcessPool, loky.process_executor.ShutdownExecutorError):

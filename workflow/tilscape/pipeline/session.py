@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 from typing import IO, Any
 
+from tilscape.base.collector import collect_rarely
 from tilscape.base.errors import InputError
 from tilscape.config.load import load_config
 from tilscape.pipeline import failures
@@ -13,6 +14,8 @@ from tilscape.pipeline.launch import BATCH_VARIABLE, CONFIG_VARIABLE, LOCKED_VAR
 from tilscape.pipeline.lock import lock
 from tilscape.pipeline.plan import Plan
 from tilscape.pipeline.pool import perform_in_pool
+
+_NO_RATE_LIMIT = 100_000
 
 
 def _plan(workflow: Any) -> Plan:
@@ -25,6 +28,7 @@ def _plan(workflow: Any) -> Plan:
 
 class Session:
     def __init__(self, workflow: Any) -> None:
+        collect_rarely()
         self._workflow = workflow
         self._lock: IO[str] | None = None
         try:
@@ -58,6 +62,7 @@ class Session:
         perform_in_pool(self.plan.cohort_job(rule), self._workers)
 
     def start(self) -> None:
+        self._lift_rate_limit()
         results = self.plan.config.results_dir
         if os.environ.get(LOCKED_VARIABLE) != str(results) and not self._is_batch:
             try:
@@ -72,6 +77,13 @@ class Session:
 
     def explain(self) -> None:
         print(failures.summary(self.plan.config.results_dir), file=sys.stderr)
+
+    def _lift_rate_limit(self) -> None:
+        # Any rate limit starts a timer thread at each scheduling round, and each timer starts
+        # another round. The command line cannot say "none", so profiles/default says this.
+        limit = self._workflow.scheduling_settings.max_jobs_per_timespan
+        if limit and limit.max_jobs >= _NO_RATE_LIMIT:
+            self._workflow.scheduler.job_rate_limiter = None
 
     @property
     def _is_batch(self) -> bool:

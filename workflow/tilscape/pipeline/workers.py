@@ -1,5 +1,6 @@
 """Doing a job, in a worker or a script."""
 
+import gc
 import importlib
 import os
 import sys
@@ -8,6 +9,7 @@ import time
 
 import psutil
 
+from tilscape.base.collector import collect_rarely
 from tilscape.base.errors import InputError
 from tilscape.pipeline import failures
 from tilscape.pipeline.checksums import signature
@@ -19,8 +21,9 @@ ONE_THREAD = dict.fromkeys(
 )
 
 
-def exit_with(owner_pid: int) -> None:
-    """End this process when its owner does, so that a killed run leaves nothing writing."""
+def work_for(owner_pid: int) -> None:
+    """Set up a process for jobs. It ends with its owner, so a killed run leaves nothing writing."""
+    collect_rarely()
 
     def watch() -> None:
         try:
@@ -43,12 +46,14 @@ def perform(job: Job) -> None:
                 raise InputError(f"{path} changed during the run.")
     except Exception as error:
         raise failures.record(job, error) from None
+    finally:
+        gc.collect(1)  # so that one slide's arrays are not still held during the next
 
 
 def perform_as_script(job: Job) -> None:
     """Do a job in a process that was started for it."""
     os.environ.update(ONE_THREAD)
-    exit_with(job.owner_pid)
+    work_for(job.owner_pid)
     try:
         perform(job)
     except failures.JobFailed as failure:
