@@ -3,6 +3,7 @@
 # Run it with: tilscape run config.yaml
 # Paths start at this file's folder.
 
+title: a simulated cohort
 slides: slides.tsv        # a row a slide: its patient, cell table and annotations
 results_dir: results
 

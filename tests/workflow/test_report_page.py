@@ -103,6 +103,7 @@ def test_users_text_stays_text(tmp_path, open_report):
         len(ids),
         cell_types={"tumor": ["tumor"], "stroma": "rest", immune: ["CD8"]},
         immune=[immune],
+        title=ids[0],
     )
     clinical = pd.read_csv(project.folder / "clinical.csv", dtype=str).assign(patient=ids)
     clinical.to_csv(project.folder / "clinical.csv", index=False)

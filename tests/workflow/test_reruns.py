@@ -72,6 +72,7 @@ def test_a_clinical_edit_reruns_no_slide_and_no_clustering(finished):
     [
         ({"covariates": {"sex": "categorical"}}, AFTER_FEATURES),
         ({"outcomes": {"r": {"column": "recist", "positive": ["CR"]}}}, AFTER_FEATURES),
+        ({"title": "another name"}, each_once("report")),
         ({"baselines": {"square_um": 60}}, BASELINES),
         ({"tipc": {"k": 2}}, each_once("features", "subtypes") | AFTER_FEATURES),
         (

@@ -1629,6 +1629,13 @@ $defs:
     type: object
 additionalProperties: false
 properties:
+  title:
+    anyOf:
+    - type: string
+    - type: 'null'
+    default: null
+    description: 'The cohort''s name in the report. Default: the config''s folder.'
+    title: Title
   slides:
     default: slides.tsv
     description: The sheet, with a row a slide.

@@ -108,3 +108,10 @@ def test_one_patient_with_a_value_in_a_small_stage_is_not_a_difference():
     stage = pd.Series(pd.Categorical(["I"] * 97 + ["IV"] * 3), name="stage")
     whole = next(compare_stages(("cd8", "m", "f"), (np.arange(100) == 99) * 1.0, stage))
     assert whole.status == "under 5 patients differ from the rest"
+
+
+def test_a_number_with_few_values_is_counted_by_value():
+    subtype, grade = np.tile([0, 1], 50), np.repeat([1.0, 2.0, 3.0], [16, 48, 36])
+    tables = associated({"f": subtype}, {"grade": grade}, subtype, {"grade": "continuous"})
+    counts = tables["subtype_associations"].groupby("level")["patients"].sum()
+    assert counts.to_dict() == {"1": 16, "2": 48, "3": 36}

@@ -24,6 +24,9 @@ from tilscape.config.windows import WindowSettings
 
 
 class Config(Section):
+    title: str | None = Field(
+        None, description="The cohort's name in the report. Default: the config's folder."
+    )
     slides: UserPath = Field(
         Path("slides.tsv"), validate_default=True, description="The sheet, with a row a slide."
     )

@@ -89,7 +89,7 @@ def plan_cohort(
     steps.add(
         "outcomes",
         "outcomes",
-        config.model_dump(exclude={"slides", "results_dir"}),
+        config.model_dump(exclude={"title", "slides", "results_dir"}),
         after=steps,
         reads=tuple(cohort_files(config)),
         results=("model.json", *_tables("tests", "validation")),

@@ -36,7 +36,7 @@ def assemble(results: Results, methods: Sequence[Method]) -> dict[str, str]:
     sections = sorted(built, key=lambda s: _ORDER.index(s.id) if s.id in _ORDER else len(_ORDER))
     sections.append(manuscript.build(results, sorted(built, key=lambda s: s.id != "quality")))
     facts = {
-        "title": f"Spatial immune biomarkers: {results.config.folder.name}",
+        "title": f"Spatial immune biomarkers: {results.config.title or results.config.folder.name}",
         "version": __version__,
         "counts": overview.counts(results),
         "answers": overview.answers(results, sections),

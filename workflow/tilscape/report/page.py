@@ -59,7 +59,7 @@ def _number(value: float) -> str:
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
     if abs(value) >= 1000 or value == int(value):
-        return f"{value:,.0f}" if abs(value) < 1e9 else f"{value:.2e}"
+        return f"{value:z,.0f}" if abs(value) < 1e9 else f"{value:.2e}"
     return f"{value:.3g}"
 
 

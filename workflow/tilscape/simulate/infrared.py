@@ -54,6 +54,7 @@ _CONFIG = """\
 # No real patient is in it. Survival depends on INFORM's I for reactive stroma; see truth.csv.
 # Run it with: tilscape train tissue config.yaml && tilscape run config.yaml
 
+title: a simulated infrared cohort
 slides: slides.tsv
 
 imaging:

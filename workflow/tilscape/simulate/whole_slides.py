@@ -24,6 +24,7 @@ RESPONSES = ("PD", "SD", "PR", "CR")
 
 CONFIG = """\
 # Simulated whole slides. truth.csv has each patient's Thomas parameters.
+title: simulated whole slides
 slides: slides.tsv
 results_dir: results
 cells: {{x: x_um, y: y_um, type: type, microns_per_unit: 1}}

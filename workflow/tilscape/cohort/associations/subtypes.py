@@ -55,10 +55,16 @@ def _test_counts(row: Test, counts: Ints, ordered: bool, seed: int) -> Test:
     return replace(row, p=contingency.shuffled_p(statistic, counts, rng), note=note)
 
 
+def _digits(value: float, most: int | None = None) -> str:
+    return np.format_float_positional(value, most, fractional=False, trim="-")
+
+
 def _quartiles(values: pd.Series) -> pd.Series:
+    if values.nunique() <= 4:  # such as a grade, whose values quartiles would merge
+        return values.astype("category").cat.rename_categories(_digits)
     cuts = quartile_cuts(values.to_numpy())
     cuts = np.unique(np.where(cuts < values.max(), cuts, values[values < values.max()].max()))
-    ends = [np.format_float_positional(cut, 6, fractional=False, trim="-") for cut in cuts]
+    ends = [_digits(cut, 6) for cut in cuts]
     names = [f"≤ {ends[0]}", *(f"{a} to {b}" for a, b in pairwise(ends)), f"> {ends[-1]}"]
     group = np.array(names)[np.searchsorted(cuts, values)]
     return pd.Series(group, values.index).astype(pd.CategoricalDtype(list(dict.fromkeys(names))))

@@ -84,7 +84,9 @@ def _close_up(
     """Draw the surroundings of an immune cell that is fairly near the tumor; return their ring."""
     distance_um = nearest_distances(players.immune_um, players.tumor_um)
     chosen = np.argsort(distance_um, kind="stable")[len(distance_um) // 4]
-    centre_um, half_um = players.immune_um[chosen], max(CLOSE_UP_UM / 2, 2 * settings.radius_um)
+    half_um = max(CLOSE_UP_UM / 2, 2 * settings.radius_um)
+    low, high = np.reshape(roi.tissue.bounds, (2, 2))
+    centre_um = np.clip(players.immune_um[chosen], low + half_um, high - half_um)
     box = shapely.box(*centre_um - half_um, *centre_um + half_um)
 
     def around(xy_um: Floats, reach_um: float) -> np.ndarray:

@@ -66,13 +66,13 @@ def _draw_dots(axes: Any, dots: pd.DataFrame, measure: str, alpha: float) -> Non
 
 
 def cutoff_scan(points: pd.DataFrame, alpha: float) -> Figure:
-    """A panel for each `panel` and a colour for each `size`, from `morisita_horn_scan`'s rows."""
+    """A panel for each `panel` and a colour for each `square_um`, from `morisita_horn_scan`."""
     panels = list(points.groupby("panel", sort=False))
     figure, grid = new_figure(PAGE_INCHES, 3.0, 1, len(panels), sharey=True, squeeze=False)
-    colours = {size: f"C{i}" for i, size in enumerate(points["size"].unique())}
+    colours = {size: f"C{i}" for i, size in enumerate(np.unique(points["square_um"]))}
     for (title, rows), axes in zip(panels, grid[0], strict=True):
         rows = rows.assign(height=-np.log10(rows["fdr"].clip(lower=1e-300)))
-        for (size, half), line in rows.groupby(["size", "half"], sort=False):
+        for (size, half), line in rows.groupby(["square_um", "half"], sort=False):
             style = ".-" if half == "discovery" else ".--"
             axes.plot(line["percentile"], line["height"], style, color=colours[size], lw=1, ms=3)
         both = rows[rows["replicated"]]
@@ -82,6 +82,6 @@ def cutoff_scan(points: pd.DataFrame, alpha: float) -> Figure:
         axes.axhline(-np.log10(alpha), color=GREY, linestyle=":")
         axes.set(title=title, xlabel="Cut-off (percentile in the discovery half)")
     grid[0, 0].set(ylabel="−log10 false discovery rate", ylim=(0, None))
-    lines = [Line2D([], [], color=colour, label=size) for size, colour in colours.items()]
+    lines = [Line2D([], [], color=colour, label=f"{size:g} µm") for size, colour in colours.items()]
     figure.legend(handles=lines, loc="outside right upper", title="Square")
     return figure

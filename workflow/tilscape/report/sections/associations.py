@@ -104,7 +104,8 @@ def _subtype_plots(name: str, counts: pd.DataFrame, tests: pd.DataFrame) -> Iter
     )
     caption = (
         f"The share of each subtype's patients ({name}) at each level, for up to {MOST_PANELS} "
-        "variables of least p. Bars that differ show an association. Numbers are cut at quartiles."
+        "variables of least p. Bars that differ show an association. "
+        "Numbers with over four values are cut at quartiles."
     )
     yield Plot(f"bars {name}", bars, caption)
     grids = {

@@ -152,8 +152,8 @@ def scan_plot(study: Study) -> Iterator[Block]:
     cell_type = points["cell_type"].iloc[0]
     points = points[points["cell_type"] == cell_type]
     parts = points["feature"].str.extract(r"morisita_horn_([a-z]+)(?:_(.+)um)?")
-    size = parts[1].fillna(f"{study.results.config.baselines.square_um:g}") + " µm"
-    points = points.assign(panel=f"{cell_type} with " + parts[0], size=size)
+    square_um = parts[1].astype(float).fillna(study.results.config.baselines.square_um)
+    points = points.assign(panel=f"{cell_type} with " + parts[0], square_um=square_um)
     replicated = int(points["replicated"].sum()) // 2
     yield Plot(
         f"{study.name} morisita horn",
