@@ -1,6 +1,6 @@
 """False alarms in whole runs.
 
-Each cohort comes from `tilscape simulate --null` with its own seed, and goes through `tilscape run`.
+Each cohort has its own seed, and goes through `tilscape simulate --null` and `tilscape run`.
 """
 
 import tempfile
@@ -29,7 +29,8 @@ def run(data):
     yield f"P under 0.05, every test of an outcome, {where}", share(tests), "about 5%"
     yield "The tests that can be findings", share(tests[tests["decisive"]]), "about 5%"
     yield "The tests of added value", share(added.dropna(subset="p")), "about 5%"
-    yield "Outcomes with any finding among features or added value", any_finding(tests), ""
+    for model, rows in tests[tests["decisive"]].groupby("model"):
+        yield f"Outcomes with any finding, model `{model}`", any_finding(rows), "about 5%"
     by_cohort = models.groupby("draw")["concordance"].mean()
     mean = f"{by_cohort.mean():.3f} ± {by_cohort.sem():.3f}"
     yield "Mean cross-validated concordance", mean, "0.5 ± 0.03"

@@ -123,6 +123,7 @@ def test_users_text_stays_text(tmp_path, open_report):
     ]
     assert any("&lt;b&gt;$\\cd8$ {x}" in f.read_text() for f in project.results.glob("figures/*"))
     page = open_report(project)
+    expect(page.locator("h1")).to_contain_text(ids[0])
     assert set(
         page.locator("#quality table").first.locator("td:first-child").all_text_contents()
     ) == set(ids)
