@@ -1,4 +1,7 @@
-"""Alpha shapes against alphahull, clustering against the bare library, and growth with size."""
+"""Cluster shapes.
+
+The real cells are those of the CD8 slide.
+"""
 
 import math
 import sys

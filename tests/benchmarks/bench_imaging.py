@@ -1,4 +1,4 @@
-"""Time and memory of the image steps."""
+"""Images."""
 
 import sys
 import tempfile

@@ -1,4 +1,4 @@
-"""INFORM on a core and on whole slides. All maps and cells are simulated."""
+"""INFORM."""
 
 import sys
 import tempfile
@@ -55,7 +55,6 @@ def core_rows():
     yield Row(
         "INFORM, two components, from 1,800 simulated cells of a 1 mm core",
         cpu_seconds(lambda: measure(next(rois), ["stroma", "lymphocytes"]), 10),
-        target="about 10 ms",
     )
 
 

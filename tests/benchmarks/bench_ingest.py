@@ -1,4 +1,7 @@
-"""Reading a 2 GB simulated inForm export, a cohort of small files, and a long sheet."""
+"""Reading files.
+
+The export is a simulated inForm table.
+"""
 
 import subprocess
 import sys

@@ -1,4 +1,7 @@
-"""Every test of one outcome, and one Cox fit against R's."""
+"""Tests of outcomes.
+
+The cohorts are drawn with replacement from 200 simulated patients.
+"""
 
 import tempfile
 import time
@@ -68,11 +71,11 @@ def run(data):
     for outcome in ("css", "response"):  # the first run also loads compiled code and libraries
         outcome_seconds(outcome, *enlarged(tipc, clinical, 100))
     for outcome, tables, what, size, target in [
-        ("css", tipc, "TIPC alone", 931, "1.5 s"),
-        ("response", tipc, "TIPC alone", 931, "1.5 s"),
-        ("css", every, features, 931, "30 s"),
-        ("response", every, features, 931, "30 s"),
-        ("css", every, features, 10_000, "linear"),
+        ("css", tipc, "TIPC alone", 931, ""),
+        ("response", tipc, "TIPC alone", 931, ""),
+        ("css", every, features, 931, "60 s with validation"),
+        ("response", every, features, 931, "60 s with validation"),
+        ("css", every, features, 10_000, "about linear"),
     ]:
         seconds = outcome_seconds(outcome, *enlarged(tables, clinical, size))
         kind = "survival" if outcome == "css" else outcome

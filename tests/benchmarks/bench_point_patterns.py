@@ -1,4 +1,7 @@
-"""Moving windows and baselines against spatstat, on real cores, and on a very large slide."""
+"""Moving windows and baselines.
+
+The windows are those of the CD8 slide.
+"""
 
 import json
 import resource
@@ -115,12 +118,10 @@ def scaling():
         for n in (500_000, 5_000_000)
     )
     for method in METHODS:
-        work = f"{method.capitalize()} on {large['cells']:,} simulated cells, a fifth immune"
-        peer = f"itself on {small['cells']:,} cells"
-        target = "at most 15× its time" if method == "windows" else "about linear"
-        yield Row(
-            work, large[method], peer, small[method], f"{target}; under 4 GB", large["peak_mb"]
-        )
+        growth = "at most 15× a tenth" if method == "windows" else "about linear"
+        for cost, target in ((small, ""), (large, f"under 4 GB; {growth}")):
+            work = f"{method.capitalize()} on {cost['cells']:,} simulated cells, a fifth immune"
+            yield Row(work, cost[method], target=target, peak_mb=cost["peak_mb"])
 
 
 def run(data):

@@ -1,4 +1,4 @@
-"""SpaTIL on a core and on whole slides. All cells are simulated."""
+"""SpaTIL."""
 
 import sys
 

@@ -1,4 +1,8 @@
-"""TIPC's hexagon counts and subtypes, against spatstat and ConsensusClusterPlus."""
+"""TIPC.
+
+The peer for counts makes the TIPC package's calls to spatstat, which tessellate a core anew for
+each of its three cell types.
+"""
 
 import sys
 import tempfile

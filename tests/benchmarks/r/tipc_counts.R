@@ -1,5 +1,5 @@
-# Hexagon counts as the TIPC package makes them: a tessellation for each size and grid, and
-# quadratcount for each cell type. Argument: a CSV of core, x, y (in µm) and type.
+# Hexagon counts as the TIPC package makes them: hextess and quadratcount for each size, grid and
+# cell type. Argument: a CSV of core, x, y (in µm) and type.
 suppressPackageStartupMessages(library(spatstat.geom))
 cells <- read.csv(commandArgs(TRUE)[1])
 shifts <- list(c(0, 0), c(-1, 0), c(1, 0), c(0, 1), c(0, -1))
@@ -7,9 +7,8 @@ shifts <- list(c(0, 0), c(-1, 0), c(1, 0), c(0, 1), c(0, -1))
 count_core <- function(core) {
   box <- owin(range(core$x), range(core$y))
   patterns <- lapply(split(core, core$type), function(p) ppp(p$x, p$y, box, check = FALSE))
-  for (side in seq(30, 50, 5)) for (shift in shifts) {
-    hexagons <- hextess(box, side, offset = side * shift)
-    lapply(patterns, quadratcount, tess = hexagons)
+  for (side in seq(30, 50, 5)) for (shift in shifts) for (pattern in patterns) {
+    quadratcount(pattern, tess = hextess(box, side, offset = side * shift))
   }
 }
 seconds <- system.time(suppressWarnings(lapply(split(cells, cells$core), count_core)))
