@@ -68,7 +68,8 @@ def start_rows(folder):
         yield Row(f"{work}, with Python's own start", process_cost(*command)[0], target="0.3 s")
     for state in ("cold", "warm"):
         start, cache = time.perf_counter(), {"NUMBA_CACHE_DIR": str(folder / "kernels")}
-        cpu_s, mb = process_cost(*TILSCAPE, "demo", folder / state, env=os.environ | cache)
+        demo = folder / f"demo_{state}"
+        cpu_s, mb = process_cost(*TILSCAPE, "demo", demo, env=os.environ | cache)
         work = f"`tilscape demo`, {state} ({time.perf_counter() - start:.0f} s elapsed)"
         yield Row(work, cpu_s, target="120 s elapsed", peak_mb=mb)
 
