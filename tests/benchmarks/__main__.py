@@ -3,6 +3,7 @@
 With names, such as `bench_tipc`, only those run, and the others' figures are the last run's.
 """
 
+import ast
 import importlib
 import json
 import os
@@ -19,13 +20,17 @@ from tilscape.pipeline.workers import ONE_THREAD
 
 KEPT = ROOT / "build" / "benchmarks"
 NOTE = "<!-- Written by `make benchmark`. Edit tests/benchmarks, not this file. -->"
-FIRST = ["bench_workflow", "bench_scale", "bench_interfaces", "bench_tipc", "check_tipc"]
+FIRST = ["bench_workflow", "bench_start", "bench_scale", "bench_reruns", "bench_interfaces"]
+FIRST += ["bench_tipc", "check_tipc"]
+NAMES = list(
+    dict.fromkeys(FIRST + sorted(p.stem for p in Path(__file__).parent.glob("[bc]*_*.py")))
+)
 PERFORMANCE = """\
 # Performance
 
 Times are CPU seconds, summed over all of a run's processes, and warm unless they say cold: the
 kernels are compiled and the files cached. Memory is the peak of the largest process. Each peer was
-timed in the same run. Repeats on this machine differ by about a tenth.
+timed in the same run. The machine is shared, and repeats differ by up to a quarter.
 
 Machine: {machine}.
 
@@ -33,7 +38,7 @@ Machine: {machine}.
 TILSCAPE_DATA=path/to/data make benchmark
 ```
 
-That takes about an hour. It needs the [public data](agreement.md), and R with spatstat,
+That takes about two hours. It needs the [public data](agreement.md), and R with spatstat,
 ConsensusClusterPlus, survival, vegan and alphahull.
 """
 ACCURACY = """\
@@ -51,7 +56,7 @@ def measure(name):
         print(row, flush=True)
         rows.append(asdict(row) if isinstance(row, Row) else row)
     KEPT.mkdir(parents=True, exist_ok=True)
-    (KEPT / f"{name}.json").write_text(json.dumps({"about": module.__doc__, "rows": rows}))
+    (KEPT / f"{name}.json").write_text(json.dumps(rows))
 
 
 def figure(value):
@@ -78,21 +83,17 @@ def timing_table(rows):
 
 def section(name):
     kept = json.loads((KEPT / f"{name}.json").read_text())
-    title, _, about = kept["about"].strip().partition("\n")
+    source = Path(__file__).with_name(f"{name}.py").read_text()
+    title, _, about = ast.get_docstring(ast.parse(source)).partition("\n")
     if name.startswith("check"):
-        rows = table(["Check", "Measured", "Target"], kept["rows"])
+        rows = table(["Check", "Measured", "Target"], kept)
     else:  # timings, or a table of the benchmark's own with its header first
-        first, *rest = kept["rows"]
-        rows = timing_table(kept["rows"]) if isinstance(first, dict) else table(first, rest)
+        first, *rest = kept
+        rows = timing_table(kept) if isinstance(first, dict) else table(first, rest)
     return "\n\n".join(filter(None, [f"## {title.rstrip('.')}", about.strip(), rows]))
 
 
-def main(chosen):
-    found = sorted(path.stem for path in Path(__file__).parent.glob("[bc]*_*.py"))
-    names = list(dict.fromkeys(FIRST + found))
-    for name in chosen or names:  # a process each, so that none warms or swells another
-        code = f"from tests.benchmarks.__main__ import measure; measure({name!r})"
-        subprocess.run([sys.executable, "-c", code], env=os.environ | ONE_THREAD, check=True)
+def write_pages():
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     machine = f"{os.cpu_count()} cores of {processor[1] if processor else platform.machine()}"
     machine += f", Linux, Python {platform.python_version()}"
@@ -100,9 +101,16 @@ def main(chosen):
         ("performance", "bench", PERFORMANCE),
         ("accuracy", "check", ACCURACY),
     ):
-        done = [n for n in names if n.startswith(kind) and (KEPT / f"{n}.json").exists()]
+        done = [n for n in NAMES if n.startswith(kind) and (KEPT / f"{n}.json").exists()]
         text = "\n".join([NOTE, intro.format(machine=machine), *map(section, done)])
         (ROOT / "docs" / f"{page}.md").write_text(text)
+
+
+def main(chosen):
+    for name in chosen or NAMES:  # a process each, so that none warms or swells another
+        code = f"from tests.benchmarks.__main__ import measure; measure({name!r})"
+        subprocess.run([sys.executable, "-c", code], env=os.environ | ONE_THREAD, check=True)
+    write_pages()
 
 
 if __name__ == "__main__":

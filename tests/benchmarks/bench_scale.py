@@ -1,4 +1,4 @@
-"""Large cohorts and reruns.
+"""Large cohorts.
 
 Simulated patients, with all six methods and two outcomes, through `tilscape run` on two cores.
 """
@@ -33,18 +33,6 @@ def summed_memory():
         done.set()
 
 
-def rerun_rows(project, sheet):
-    for interface in ("tilscape", "snakemake"):
-        idle_s, _ = cost(project, interface, fresh=False)
-        yield Row(f"Nothing to do, 1,000 patients, `{interface}`", idle_s, target="5 s")
-    for receipt in project.results.glob("work/*.*.json"):
-        receipt.unlink()
-    cohort_s, _ = cost(project, fresh=False)
-    yield Row("The cohort steps alone, 1,000 patients", cohort_s)
-    project.write_sheet(sheet[:1005])
-    yield Row("Five slides added to them", cost(project, fresh=False)[0], target="5 s more")
-
-
 def run(data):
     with tempfile.TemporaryDirectory() as folder:
         warm_up(Path(folder))
@@ -53,7 +41,6 @@ def run(data):
         project.write_sheet(sheet[:1000])
         small_s, small_mb = cost(project)
         yield Row("1,000 patients", small_s, peak_mb=small_mb)
-        yield from rerun_rows(project, sheet)
         project.write_sheet(sheet)
         with summed_memory() as samples:
             large_s, large_mb = cost(project)

@@ -5,8 +5,6 @@ in reading the files, the outcome models and the report. R's time is that of the
 costly steps alone: its counts, and consensus clustering at five sizes.
 """
 
-import os
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -15,9 +13,8 @@ import pandas as pd
 from playwright.sync_api import sync_playwright
 
 from tests.benchmarks.bench_tipc import EVERY, r_seconds_a_core
-from tests.benchmarks.harness import Row, process_cost, r_seconds
+from tests.benchmarks.harness import Row, r_seconds
 from tests.benchmarks.runs import cost, repeated_crc, warm_up
-from tests.projects import TILSCAPE
 from tests.tipc_cohorts import crc_rois
 from tests.workflow.test_report_page import CHROMIUM
 from tilscape.cohort.subtypes.clustering import Scaling
@@ -60,22 +57,7 @@ def cohort_rows(data, folder):
     yield Row("Opening that report in Chromium (elapsed seconds)", opened_s, target="3 s")
 
 
-def start_rows(folder):
-    for work, command in {
-        "`import tilscape`": [sys.executable, "-c", "import tilscape"],
-        "`tilscape --help`": [*TILSCAPE, "--help"],
-    }.items():
-        yield Row(f"{work}, with Python's own start", process_cost(*command)[0], target="0.3 s")
-    for state in ("cold", "warm"):
-        start, cache = time.perf_counter(), {"NUMBA_CACHE_DIR": str(folder / "kernels")}
-        demo = folder / f"demo_{state}"
-        cpu_s, mb = process_cost(*TILSCAPE, "demo", demo, env=os.environ | cache)
-        work = f"`tilscape demo`, {state} ({time.perf_counter() - start:.0f} s elapsed)"
-        yield Row(work, cpu_s, target="120 s elapsed", peak_mb=mb)
-
-
 def run(data):
     with tempfile.TemporaryDirectory() as folder:
         warm_up(Path(folder))
         yield from cohort_rows(data, Path(folder))
-        yield from start_rows(Path(folder))

@@ -1,4 +1,4 @@
-"""Accuracy of cluster shapes, of the rules for small ROIs, and of the tissue window."""
+"""Cluster shapes and the tissue window."""
 
 import numpy as np
 import pandas as pd

@@ -1,6 +1,7 @@
-"""Accuracy of the image steps, on patients and images that no default was tuned on.
+"""Images.
 
-Defaults were tuned on the first, third, fifth… MoNuSAC patient and NuClick region in sorted order.
+Defaults were tuned on the first, third, fifth… MoNuSAC patient and NuClick region in sorted order,
+and are measured on the others. [Images](imaging.md#what-was-tested-on-what) has the caveats.
 """
 
 import csv

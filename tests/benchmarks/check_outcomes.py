@@ -1,4 +1,4 @@
-"""False alarms and planted effects in simulated cohorts.
+"""Tests of outcomes.
 
 The tissue of one cohort is measured once by every method, and its clinical table is drawn afresh.
 """

@@ -1,4 +1,4 @@
-"""False alarms, coverage and power of added value and risk models, on simulated cohorts.
+"""Added value and risk models.
 
 The tissue of 300 patients is measured once with all six methods, and outcomes are drawn again.
 """

@@ -1,4 +1,4 @@
-"""How well TIPC recovers planted patterns, and how often it finds subtypes in noise."""
+"""TIPC subtypes."""
 
 import numpy as np
 from sklearn.metrics import adjusted_rand_score

@@ -1,4 +1,4 @@
-"""False alarms, recovery of known Thomas parameters, and the level of the test of fit."""
+"""Moving windows."""
 
 import numpy as np
 import shapely

@@ -42,7 +42,7 @@ def repeated_crc(data, folder, patients):
     return project
 
 
-def cost(project, interface="tilscape", *, fresh=True, **options):
+def cost(project, interface="tilscape", *arguments, fresh=True, **options):
     """(CPU seconds, peak MB) of a run on two cores."""
     if fresh:
         for name in ("results", ".snakemake"):
@@ -51,7 +51,8 @@ def cost(project, interface="tilscape", *, fresh=True, **options):
         "tilscape": [*TILSCAPE, "run"],
         "snakemake": [sys.executable, "-m", "snakemake", "--configfile"],
     }[interface]
-    return process_cost(*command, project.config, "--cores=2", cwd=WORKFLOW_ROOT, **options)
+    command += [project.config, "--cores=2", *arguments]
+    return process_cost(*command, cwd=WORKFLOW_ROOT, **options)
 
 
 def warm_up(folder):
