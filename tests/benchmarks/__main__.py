@@ -22,9 +22,8 @@ KEPT = ROOT / "build" / "benchmarks"
 NOTE = "<!-- Written by `make benchmark`. Edit tests/benchmarks, not this file. -->"
 FIRST = ["bench_workflow", "bench_start", "bench_scale", "bench_reruns", "bench_interfaces"]
 FIRST += ["bench_tipc", "check_tipc"]
-NAMES = list(
-    dict.fromkeys(FIRST + sorted(p.stem for p in Path(__file__).parent.glob("[bc]*_*.py")))
-)
+FOUND = sorted(path.stem for path in Path(__file__).parent.glob("[bc]*_*.py"))
+NAMES = list(dict.fromkeys(FIRST + FOUND))
 PERFORMANCE = """\
 # Performance
 
