@@ -1,8 +1,8 @@
 """Whole runs.
 
 The cohort is the 50 patients of `crc_tipc`, repeated with jitter, in a CSV file each. A run takes
-in reading the files, the outcome models and the report. R's time is that of the TIPC package's two
-costly steps alone: its counts, and consensus clustering at five sizes.
+in reading the files, the outcome models and the report. R's time is from scripts that make the TIPC
+package's two costly sets of calls: its counts, and consensus clustering at five sizes.
 """
 
 import tempfile
