@@ -29,7 +29,7 @@ PERFORMANCE = """\
 
 Times are CPU seconds, summed over all of a run's processes, and warm unless they say cold: the
 kernels are compiled and the files cached. Memory is the peak of the largest process. Each peer was
-timed in the same run. The machine is shared, and repeats differ by up to a quarter.
+timed in the same run. The machine is shared, and repeats can differ by a third or more.
 
 Machine: {machine}.
 
