@@ -30,7 +30,7 @@ def read(tmp_path):
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("µ", "μ"),
         CLEAN.replace(",", ", "),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
         "Exported cells, run 2,\n\n# x is from the left\n" + CLEAN,
         CLEAN.replace("\n30", "\n\n,,\n  \n# a remark\n30") + "\n\n",
         CLEAN.replace("\n", ",\n").replace("type,", "type"),
@@ -153,7 +153,7 @@ def test_ids_stay_text_and_cores_repeat_between_patients(read):
         ("", "no header"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\x8d", "not text"),
         (b"PAR1 cut short", "damaged Parquet"),
-        (gzip.compress(b"x,y,type\n" + b"1,2,a\n" * 99)[:-12], "cannot be read"),
+        (gzip.compress(b"x,y,type\n" + b"1,2,a\n" * 99, mtime=0)[:-12], "cannot be read"),
     ],
 )
 def test_refusals_name_the_file_and_the_cause(read, content, said):
