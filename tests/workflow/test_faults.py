@@ -36,7 +36,8 @@ def test_a_killed_worker_costs_nothing_and_a_second_run_is_refused(fresh, small)
 
 def test_a_killed_run_leaves_no_worker_and_no_lock(fresh, small):
     with fresh.start() as run:
-        wait_until(lambda: has_begun(fresh))
+        # A method starts only once Snakemake has recorded that slide's ingestion as finished.
+        wait_until(lambda: list(fresh.results.glob("slides/*/tipc.*.arrow")))
         everything = psutil.Process(run.pid).children(recursive=True)
         for pid in (run.pid, everything[0].pid):  # the launcher, and Snakemake
             os.kill(pid, signal.SIGKILL)
